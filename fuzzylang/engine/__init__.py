@@ -1,0 +1,1 @@
+"""A rule base as a flat plan of primitives, and the ways to run one."""

@@ -1,0 +1,1 @@
+"""The checked, frozen rule base."""

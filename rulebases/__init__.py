@@ -1,0 +1,1 @@
+"""Shipped rule bases, each with synthetic sample applicants."""
