@@ -1,0 +1,61 @@
+"""Options shared by every command that takes data."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fuzzylang.tables.reading import Reading
+
+DATA = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
+
+
+def _separator(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    value = "\t" if value in ("tab", "\\t") else value
+    if value is not None and (len(value) != 1 or value in ' "\r\n'):
+        raise click.BadParameter("give one character other than a space or a quote, or `tab`")
+    return value
+
+
+def _columns(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in value for value in values):
+        raise click.BadParameter('write it as NAME=HEADER, as in --column "income=Monthly Income"')
+    return {name.strip(): header for name, _, header in (value.partition("=") for value in values)}
+
+
+_OPTIONS = (
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet, by name or number."),
+    click.option("--encoding", metavar="NAME", help="The data's encoding, such as cp1252."),
+    click.option(
+        "--separator", metavar="CHAR", callback=_separator, help="What stands between cells."
+    ),
+    click.option(
+        "--decimal", type=click.Choice(["point", "comma"]), help="The data's decimal mark."
+    ),
+    click.option(
+        "--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or month comes first."
+    ),
+    click.option(
+        "--column",
+        "columns",
+        metavar="NAME=HEADER",
+        multiple=True,
+        callback=_columns,
+        help="Read NAME from this header, or from the third column with #3. May be repeated.",
+    ),
+)
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options on how to read a table. The command gets them as one `reading` argument."""
+
+    @wraps(command)
+    def gathered(*args: Any, **options: Any) -> Any:
+        stated = {name: options.pop(name) for name in Reading.__dataclass_fields__}
+        return command(*args, reading=Reading(**stated), **options)
+
+    for option in reversed(_OPTIONS):
+        gathered = option(gathered)
+    return gathered

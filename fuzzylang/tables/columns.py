@@ -1,0 +1,162 @@
+"""A column of cells as the engine takes it: NaN where missing, +inf where invalid."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fuzzylang.model.rulebase import Cell, Input, RuleBase, fold
+from fuzzylang.tables import dates, numbers
+from fuzzylang.tables.numbers import BLANKS, Floats
+from fuzzylang.tables.style import Style
+from fuzzylang.tables.table import Batch, Table
+
+UNLISTED = -1.0
+
+
+class Encoder:
+    """Reads a rule base's inputs from a table. `columns` gives each input's column."""
+
+    def __init__(self, base: RuleBase, table: Table):
+        self.base = base
+        self.columns = table.find_all({input.name: input.column for input in base.inputs})
+        self.style = Style(
+            table,
+            [self.columns[input.name] for input in base.inputs if input.type == "number"],
+            [self.columns[i.name] for i in base.inputs if i.date and not i.date_format],
+        )
+
+    def encode(self, batch: Batch) -> dict[str, Floats]:
+        return {
+            input.name: read_column(input, batch, self.columns[input.name], self.style)
+            for input in self.base.inputs
+        }
+
+
+def read_column(input: Input, batch: Batch, column: str, style: Style) -> Floats:
+    if input.values:
+        values = _by_distinct(batch.text(column), lambda text: read_category(input, text))
+        return _spoiled(values, batch)
+    if input.date:
+        return read_dates(batch, column, style, input.date_format, input.missing_codes)
+    return read_numbers(batch, column, style, input.unit, input.missing_codes)
+
+
+def read_category(input: Input, text: str) -> float:
+    """A value's place in `values`. Exports turn the code `3` into `3.0`, which still matches."""
+    folded = fold(text)
+    if input.missing_codes and _is_code(folded, input.missing_codes):
+        return math.nan
+    if (code := input.codes.get(folded)) is not None:
+        return float(code)
+    if folded in BLANKS:
+        return math.nan
+    whole, _, zeros = folded.partition(".")
+    alike = whole if whole.lstrip("-").isdigit() and zeros in ("0", "00") else folded
+    return float(input.codes.get(" ".join(alike.split()), UNLISTED))
+
+
+def read_numbers(
+    batch: Batch, column: str, style: Style, unit: str | None = None, codes: tuple[Cell, ...] = ()
+) -> Floats:
+    """Missing codes that are numbers are left for the engine. True is 1 and false is 0."""
+    cells = batch.frame[column]
+    words = [code for code in codes if isinstance(code, str)]
+    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+        values = numbers.from_typed(cells)
+    else:
+        blanks = frozenset((*BLANKS, *map(fold, words), *(word.strip().lower() for word in words)))
+        written = batch.written(column) if column in batch.typed else batch.text(column)
+        values = numbers.from_text(written, style.decimal_mark(written), unit, blanks)
+        if column in batch.typed:
+            typed = cells.set(~batch.typed[column], None).replace({"true": "1", "false": "0"})
+            exact = numbers.from_text(typed, ".", unit, blanks)
+            values = np.where(batch.typed[column].to_numpy(), exact, values)
+    quoted = [number for word in words if (number := numbers.plain_number(word)) is not None]
+    if quoted:
+        values = np.where(np.isin(values, quoted), np.nan, values)
+    return _spoiled(values, batch)
+
+
+def read_dates(
+    batch: Batch,
+    column: str,
+    style: Style,
+    pattern: str | None = None,
+    codes: tuple[Cell, ...] = (),
+) -> Floats:
+    """A time of day is dropped: the date is the one written, in its own time zone."""
+    cells = batch.frame[column]
+    native = cells.dtype in (pl.Date, pl.Datetime)
+    text = cells.dt.date().cast(pl.String) if native else batch.text(column)
+    order = "dmy" if pattern else style.date_order(text)
+
+    def read(text: str, typed: bool) -> float:
+        if fold(text) in BLANKS or _is_code(fold(text), codes):
+            return math.nan
+        if not pattern or (typed and "-" in text):
+            day = dates.by_spelling(text, order)
+        else:
+            day = dates.by_format(text, pattern)
+        named = (code for code in codes if isinstance(code, str))
+        blank = day < math.inf and any(_names_day(code, day, pattern) for code in named)
+        return math.nan if blank else day
+
+    if not pattern:
+        text = text.str.replace(dates.TIME, "")  # far fewer days than moments
+    values = _by_distinct(text, lambda cell: read(cell, native))
+    if pattern and column in batch.typed:
+        typed = _by_distinct(text, lambda cell: read(cell, True))
+        values = np.where(batch.typed[column].to_numpy(), typed, values)
+    return _spoiled(values, batch)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column as an input with this `unit` reads it. `percent`: most cells were like `83.7%`."""
+
+    values: Floats
+    unit: str | None
+    percent: bool
+
+
+def survey_numbers(batch: Batch, column: str, style: Style) -> Numbers:
+    """A column that no input describes yet, read as numbers."""
+    sample = batch.text(column).drop_nulls() if batch.frame[column].dtype == pl.String else None
+    if sample is None:
+        sample = batch.written(column).drop_nulls()
+    sample = sample.gather_every(len(sample) // 5_000 + 1)
+    unit = numbers.common_unit(sample)
+    percent = sample.str.contains(r"%\s*$").sum() * 2 > len(sample)
+    return Numbers(read_numbers(batch, column, style, unit), unit, percent)
+
+
+def _is_code(folded: str, codes: tuple[Cell, ...]) -> bool:
+    number = numbers.plain_number(folded)
+    return any(fold(code) == folded if isinstance(code, str) else code == number for code in codes)
+
+
+def _names_day(code: str, day: float, pattern: str | None) -> bool:
+    """Whether a missing code such as "1900-01-01" is this day, however the cell spelled it."""
+    if pattern and dates.by_format(code, pattern) == day:
+        return True
+    return dates.by_spelling(code, "dmy") == day == dates.by_spelling(code, "mdy")
+
+
+def _by_distinct(text: pl.Series, read: Callable[[str], float]) -> Floats:
+    distinct = text.unique().drop_nulls()
+    if distinct.is_empty():
+        return np.full(len(text), np.nan)
+    found = pl.Series([read(cell) for cell in distinct.to_list()], dtype=pl.Float64)
+    return text.replace_strict(distinct, found, default=None).to_numpy()
+
+
+def _spoiled(values: Floats, batch: Batch) -> Floats:
+    """No cell of a row that could not be split is trusted."""
+    if not batch.faults:
+        return values
+    values = values.copy()
+    values[list(batch.faults)] = np.inf
+    return values

@@ -1,0 +1,72 @@
+"""The one way in for every command that takes data."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import polars as pl
+
+from fuzzylang.errors import FuzzyError
+from fuzzylang.tables.delimited import open_delimited
+from fuzzylang.tables.reading import AS_FOUND, Reading
+from fuzzylang.tables.records import open_json
+from fuzzylang.tables.source import Source
+from fuzzylang.tables.table import BATCH_CELLS, Batch, Table
+
+_JSON = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
+_YAML = re.compile(r"(\s*#.*\n)*\s*(---\s*\n|- +[^\n,;\t]*:\s|- +\{)")
+
+
+def open_table(path: Path | str, wanted: Iterable[str] = (), reading: Reading = AS_FOUND) -> Table:
+    """Any table, or standard input for `-`.
+
+    `wanted` are headers that the caller will look for. They show the way to the header row, the
+    separator and the sheet.
+    """
+    source = Source(Path(path), reading.encoding)
+    names = {*wanted, *reading.columns.values()}
+    with source.binary() as stream:
+        magic = stream.read(4)
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise FuzzyError(
+            f"{source.name} is an old (.xls) or password-protected workbook\n"
+            "  hint: save it as .xlsx, with no password"
+        )
+    if magic == b"PK\x03\x04" or source.suffix == ".xlsx":
+        from fuzzylang.tables.workbook import open_workbook
+
+        return open_workbook(source, names, reading)
+    if reading.sheet is not None:
+        raise FuzzyError(f"--sheet is for workbooks, and {source.name} is not one")
+    if source.suffix == ".parquet" or (magic == b"PAR1" and source.suffix not in (".csv", ".tsv")):
+        return _open_parquet(source, reading)
+    with source.text() as text:
+        head = text.read(1_000)
+    if source.suffix in (".yaml", ".yml") or (not source.suffix and _YAML.match(head)):
+        from fuzzylang.tables.yaml_list import open_yaml
+
+        return open_yaml(source, reading)
+    if source.suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(head):
+        return open_json(source, reading)
+    return open_delimited(source, names, reading)
+
+
+def _open_parquet(source: Source, reading: Reading) -> Table:
+    scan = pl.scan_parquet(source.plain_path().resolve(), glob=False, hive_partitioning=False)
+
+    def collected(query: pl.LazyFrame) -> pl.DataFrame:
+        try:
+            return query.collect()
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            reason = str(error).partition("\n")[0]
+            raise FuzzyError(f"{source.name} cannot be read as Parquet: {reason}") from error
+
+    columns = collected(scan.head(0)).columns
+    rows = max(collected(scan.select(pl.len())).item(), 1)
+    step = 2 * BATCH_CELLS // max(len(columns), 1) + 1
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, rows, step):
+            yield Batch(collected(scan.slice(start, step)), done=min((start + step) / rows, 1))
+
+    return Table(source.name, columns, batches, reading)

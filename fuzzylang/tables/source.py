@@ -1,0 +1,132 @@
+"""A file's bytes and text, to be read from the start as often as needed."""
+
+import codecs
+import gzip
+import io
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, TextIO, cast
+
+from fuzzylang.errors import FuzzyError
+
+MAX_LINE = 16_000_000
+_BLOCK = 1 << 20
+
+# What Excel and Windows save as: Unicode, and each language's "ANSI" code page.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp874", "cp932", "gb18030"]
+_ENCODINGS += ["cp949", "cp950", *(f"cp{page}" for page in range(1250, 1259))]
+
+
+class Source:
+    """Standard input and pipes can be read only once, so they are kept in a temporary file."""
+
+    def __init__(self, path: Path, encoding: str | None = None):
+        piped = str(path) == "-"
+        self.name = "standard input" if piped else str(path)
+        self.path, self._stated = path, encoding
+        self._raw: IO[bytes] | None = None
+        if piped:
+            self.path = self._keep(sys.stdin.buffer)
+        elif not path.is_file():
+            with path.open("rb") as stream:
+                self.path = self._keep(stream)
+        with self.path.open("rb") as stream:
+            self.gzipped = stream.read(2) == b"\x1f\x8b"
+        self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        self._size = max(self.path.stat().st_size, 1)
+
+    def _keep(self, stream: IO[bytes]) -> Path:
+        folder = tempfile.mkdtemp(prefix="fuzzylang-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        with (path := Path(folder, "data")).open("wb") as copy:
+            shutil.copyfileobj(stream, copy, _BLOCK)
+        return path
+
+    def plain_path(self) -> Path:
+        """A file with the bytes unpacked, for libraries that read out of order."""
+        if not self.gzipped:
+            return self.path
+        with self.binary() as stream:
+            return self._keep(stream)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.path.open("rb") as raw:
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if self.gzipped else raw
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise FuzzyError(f"{self.name} is a damaged gzip file: {error}") from error
+
+    @contextmanager
+    def text(self) -> Iterator[TextIO]:
+        """The text after any byte-order mark, with line ends as they are."""
+        with self.binary() as stream:
+            try:
+                text = io.TextIOWrapper(stream, self.encoding, newline="")
+                if text.read(1) != "\ufeff":
+                    text.seek(0)
+                yield text
+            except UnicodeError as error:
+                raise FuzzyError(
+                    f"{self.name} is not {self.encoding} text throughout\n"
+                    "  hint: name its encoding, as in --encoding cp1252"
+                ) from error
+
+    def done(self, stream: TextIO) -> float:
+        """The share of the file that a stream from `text` has passed."""
+        return float(getattr(stream.buffer, "fileobj", stream.buffer).tell() / self._size)
+
+    def line(self, stream: TextIO) -> str:
+        line = stream.readline(MAX_LINE)
+        if len(line) == MAX_LINE:
+            raise FuzzyError(f"{self.name} has a line past the limit of {MAX_LINE:,} characters")
+        return line
+
+    @cached_property
+    def encoding(self) -> str:
+        """UTF-8 if every byte fits; otherwise the library judges the first lines that do not."""
+        if self._stated:
+            try:
+                io.TextIOWrapper(io.BytesIO(), self._stated)
+            except LookupError:
+                raise FuzzyError(f"there is no text encoding called {self._stated}") from None
+            return codecs.lookup(self._stated).name
+        with self.binary() as stream:
+            while block := stream.read(_BLOCK) + stream.readline(4 * MAX_LINE):
+                if not _is_utf8(block):
+                    return self._guess(block)
+        return "utf-8"
+
+    def _guess(self, block: bytes) -> str:
+        from charset_normalizer import from_bytes
+
+        if b"\0" in block[:4] or block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            sample = block[: min(len(block), 1 << 16) // 2 * 2]
+        else:
+            sample = b"\n".join([line for line in block.splitlines() if not line.isascii()][:500])
+        best = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if best is None:
+            raise FuzzyError(
+                f"{self.name} is not text in any encoding that could be recognised\n"
+                "  hint: if it is text, name its encoding, as in --encoding cp1252"
+            )
+        return codecs.lookup(best.encoding).name
+
+    @property
+    def remarks(self) -> dict[str, str]:
+        return {} if self.encoding == "utf-8" else {"encoding": f"read as {self.encoding}"}
+
+
+def _is_utf8(block: bytes) -> bool:
+    try:
+        block.decode()
+    except UnicodeDecodeError:
+        return False
+    return b"\0" not in block[:2]

@@ -1,0 +1,126 @@
+"""A table, whatever it came from: headers, and rows in batches."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from fuzzylang.errors import FuzzyError
+from fuzzylang.tables import headers
+from fuzzylang.tables.reading import Reading
+
+BATCH_CELLS = 400_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows. Cells are text as typed, unless the source gives each column one type.
+
+    Where each cell has a type of its own (JSON, YAML, Excel), `typed` marks those that were no
+    text. They are spelled as JSON and ISO 8601 spell them, whatever the file's text cells do.
+    `faults` says why a row could not be split into cells. `done` is the share of the table read.
+    """
+
+    frame: pl.DataFrame
+    typed: Mapping[str, pl.Series] = field(default_factory=dict)
+    faults: Mapping[int, str] = field(default_factory=dict)
+    done: float = 1.0
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def text(self, column: str) -> pl.Series:
+        """A column as text, null where it is blank. Whole numbers have no `.0`."""
+        return as_text(self.frame[column])
+
+    def written(self, column: str) -> pl.Series:
+        """The cells that somebody wrote as text, and null for the rest."""
+        cells = self.frame[column]
+        if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return pl.Series(column, dtype=pl.String).extend_constant(None, len(self))
+        cells = cells.cast(pl.String)
+        return cells.set(self.typed[column], None) if column in self.typed else cells
+
+
+@dataclass(eq=False)
+class Table:
+    """`batches` may be called any number of times, and yields at least one batch.
+
+    `headers` are as typed and `columns` are the frames' names, which differ only for repeats.
+    `point` says that the format leaves no doubt that `1.250` has a decimal point.
+    `remarks` holds, by topic, what a summary should say about how the table was read.
+    """
+
+    name: str
+    headers: Sequence[str]
+    batches: Callable[[], Iterator[Batch]]
+    reading: Reading
+    point: bool = True
+    remarks: dict[str, str] = field(default_factory=dict)
+    columns: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        headers.check_width(self.name, len(self.headers))
+        self.columns = headers.unique(self.headers)
+
+    def read(self) -> Batch:
+        """The whole table."""
+        return joined(self.batches())
+
+    def find(self, name: str) -> str:
+        """The column that a name means."""
+        return self.find_all({name: name})[name]
+
+    def find_all(self, sought: Mapping[str, str]) -> dict[str, str]:
+        """The column for each name, given the header it asks for. One error lists every miss."""
+        columns, problems, claimed = {}, [], set(sought.values())
+        for name, header in sought.items():
+            choice = self.reading.columns.get(name, self.reading.columns.get(header))
+            if choice is None:
+                found = headers.candidates(header, self.headers, claimed)
+            else:
+                found = headers.chosen(choice, self.headers)
+            if len(found) == 1:
+                columns[name] = self.columns[found[0]]
+            else:
+                problems.append(
+                    headers.complaint(self.name, name, choice or header, found, self.headers)
+                )
+        if problems:
+            raise FuzzyError("\nerror: ".join(problems) + self._doubt())
+        return columns
+
+    def _doubt(self) -> str:
+        if "encoding" not in self.remarks:
+            return ""
+        return f"\n  hint: it was {self.remarks['encoding']}; --encoding overrides that"
+
+
+def joined(batches: Iterable[Batch]) -> Batch:
+    """One batch with the rows of all."""
+    parts = list(batches)
+    if len(parts) == 1:
+        return parts[0]
+    faults: dict[int, str] = {}
+    start = 0
+    for part in parts:
+        faults.update((start + row, why) for row, why in part.faults.items())
+        start += len(part)
+    typed = {
+        column: pl.concat(
+            part.typed.get(column, pl.repeat(False, len(part), eager=True)) for part in parts
+        )
+        for column in {column for part in parts for column in part.typed}
+    }
+    return Batch(pl.concat(part.frame for part in parts), typed, faults)
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Cells of any type as text."""
+    dtype = cells.dtype
+    if dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):
+        shown = [None if cell is None else str(cell) for cell in cells.to_list()]
+        return pl.Series(cells.name, shown, pl.String)
+    return cells.cast(pl.String)
