@@ -1,4 +1,4 @@
-"""The `fuzzylang` command. Each module of this package holds one `command`, loaded when asked for."""
+"""The `fuzzylang` command. Each subcommand is a module's `command`, loaded when asked for."""
 
 import sys
 from importlib import import_module
@@ -7,9 +7,13 @@ from typing import Any
 import click
 
 from fuzzylang import __version__
+from fuzzylang.cli.each import report
 from fuzzylang.errors import FuzzyError
 
-COMMANDS = ("init", "infer", "check", "test", "fmt")
+COMMANDS = (
+    *("init", "infer", "explain", "check", "test", "fmt", "evaluate", "diff", "report"),
+    *("learn", "tune", "transfer", "reduce", "compare", "import", "export", "lsp"),
+)
 
 
 class _Commands(click.Group):
@@ -28,13 +32,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except FuzzyError as error:
-            message = str(error)
-        except OSError as error:
-            message = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        except (FuzzyError, OSError) as error:
+            report(error)
         except KeyboardInterrupt:
-            message = "interrupted"
-        click.echo(message if message.startswith("error[") else f"error: {message}", err=True)
+            report(FuzzyError("interrupted"))
         sys.exit(2)
 
 

@@ -1,0 +1,69 @@
+"""What an input or a let is worth in a row, once its missing and range lines have had their say."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzylang.engine.status import State
+from fuzzylang.model.operators import less
+from fuzzylang.model.primitives import Value, both, clip, either, select
+from fuzzylang.model.rulebase import Fact, Input
+from fuzzylang.model.shapes import interpolate
+
+_WHEN_MISSING = {"stop": State.MISSING, "use": State.FILLED, "skip": State.SKIPPED}
+_WHEN_OUTSIDE = {"stop": State.OUTSIDE, "clamp": State.CLAMPED, "keep": State.OK}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A variable as rules see it. Where it is `unknown` or has `failed`, `value` means nothing.
+
+    `blank` is what `IS missing` tests. `failed` is set where it, or anything it reads, has no
+    result; `state` then speaks only of the variable's own fault.
+    """
+
+    value: Value
+    state: Value
+    unknown: Value
+    blank: Value
+    failed: Value
+
+
+def read_input(variable: Input, cell: Value) -> Reading:
+    """A cell is NaN if missing, infinite if invalid, and -1 for a category that is not listed."""
+    codes = variable.missing_codes if variable.type == "number" else ()
+    coded = (np.equal(cell, code) for code in codes if not isinstance(code, str))
+    missing = either(1.0 - np.equal(cell, cell), *coded)
+    if isinstance(variable.scale, tuple):
+        value, invalid = interpolate(cell, variable.scale), np.equal(abs(cell), math.inf)
+    else:
+        value = cell * variable.scale
+        invalid = np.equal(abs(value), math.inf)
+    reading = settle(variable, value, missing)
+    state = select(invalid, State.INVALID, reading.state)
+    return Reading(reading.value, state, reading.unknown, reading.blank, state >= State.MISSING)
+
+
+def settle(fact: Fact, value: Value, missing: Value, excused: Value = 0.0) -> Reading:
+    """Apply `when missing` and `when outside`, except in `excused` rows, which have no value."""
+    outside: Value = 0.0
+    if fact.values:
+        outside = value < 0
+    elif fact.range:
+        outside = either(less(value, fact.range[0]), less(fact.range[1], value))
+    if fact.when_outside == "missing":
+        missing, state = either(missing, outside), 0.0
+    else:
+        state = select(outside, _WHEN_OUTSIDE[fact.when_outside], State.OK)
+    if fact.when_outside == "clamp" and fact.range:
+        value = clip(value, *fact.range)
+    missing = both(missing, 1.0 - excused)
+    state = select(excused, State.OK, select(missing, _WHEN_MISSING[fact.when_missing], state))
+    return Reading(
+        value=select(missing, fact.fill, value) if fact.when_missing == "use" else value,
+        state=state,
+        unknown=missing if fact.when_missing == "skip" else 0.0,
+        blank=0.0 if fact.when_missing == "stop" else missing,
+        failed=state >= State.MISSING,
+    )

@@ -1,0 +1,92 @@
+"""Scoring rows whose cells have been read as numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylang.engine.graph import Graph
+from fuzzylang.engine.plan import Floats
+from fuzzylang.engine.runner import PATIENCE, Runner
+from fuzzylang.engine.status import Remarks, State
+from fuzzylang.model.primitives import is_constant
+from fuzzylang.model.rulebase import Fact, RuleBase
+
+# The states of 13 variables, four bits each, fit exactly in one float.
+_PER_WORD = 13
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`outputs` has NaN for an empty cell, and a category's number for its value. `lets` has those
+    with a range, before any clamping. A row's remarks are `remarks[pattern[row]]`."""
+
+    outputs: dict[str, Floats]
+    lets: dict[str, Floats]
+    remarks: list[Remarks]
+    pattern: NDArray[np.intp]
+
+
+class Scorer:
+    """A rule base, compiled once. Cells are encoded as `readings.read_input` describes."""
+
+    def __init__(self, base: RuleBase, jobs: int | None = None, patience: float = PATIENCE) -> None:
+        self.base = base
+        self.graph = graph = Graph(base)
+        names = [name for name, state in graph.states.items() if not is_constant(state, State.OK)]
+        self._words = [names[i : i + _PER_WORD] for i in range(0, len(names), _PER_WORD)]
+        words = {
+            word: sum(graph.states[name] * 16.0**place for place, name in enumerate(names))
+            for word, names in enumerate(self._words)
+        }
+        self._lets = {let.name: graph.unsettled[let.name] for let in base.lets if let.range}
+        self._run = Runner(graph.plan({**graph.results, **self._lets, **words}), jobs, patience)
+        self._remarks = lru_cache(maxsize=4096)(self._unpack)
+
+    def score(self, columns: Mapping[str, Floats], rows: int) -> Scores:
+        values = self._run(columns, rows)
+        packed, pattern = _distinct([values[word] for word in range(len(self._words))], rows)
+        return Scores(
+            outputs={name: values[name] for name in self.graph.results},
+            lets={name: values[name] for name in self._lets},
+            remarks=[Remarks(), *map(self._remarks, packed)],
+            pattern=pattern,
+        )
+
+    def score_row(self, row: Mapping[str, float]) -> tuple[Mapping[str | int, float], Remarks]:
+        """One row's outputs and lets by name, as in `Scores`, and its remarks."""
+        values = self._run.plan.run_row(row)
+        return values, self._remarks(tuple(values[word] for word in range(len(self._words))))
+
+    def _unpack(self, words: tuple[float, ...]) -> Remarks:
+        states = tuple(
+            (name, State(state))
+            for word, names in zip(words, self._words, strict=True)
+            for place, name in enumerate(names)
+            if (state := int(word) >> 4 * place & 15)
+        )
+        facts = (state for name, state in states if isinstance(self.base.variables[name], Fact))
+        return Remarks(states, stopped=any(state >= State.MISSING for state in facts))
+
+
+def _distinct(
+    words: Sequence[Floats], rows: int
+) -> tuple[list[tuple[float, ...]], NDArray[np.intp]]:
+    """The distinct rows that are not all zero, and each row's place among them, from 1."""
+    flagged = np.zeros(rows, dtype=bool)
+    for word in words:
+        flagged |= word != 0
+    noted = np.flatnonzero(flagged)
+    group = np.zeros(len(noted), dtype=np.intp)
+    for place, word in enumerate(words):
+        values, inverse = np.unique(word[noted], return_inverse=True)
+        group = (
+            np.unique(group * len(values) + inverse, return_inverse=True)[1] if place else inverse
+        )
+    example = np.zeros(group.max(initial=-1) + 1, dtype=np.intp)
+    example[group] = noted
+    pattern = np.zeros(rows, dtype=np.intp)
+    pattern[noted] = group + 1
+    return list(zip(*(word[example].tolist() for word in words), strict=True)), pattern

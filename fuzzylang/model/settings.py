@@ -1,0 +1,189 @@
+"""The lines that describe a variable. Each reader gives the fields that its line sets."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
+
+from fuzzylang.model import literals
+from fuzzylang.model.kinds import KINDS
+from fuzzylang.model.literals import refuse_any, require
+from fuzzylang.model.operators import AGGREGATIONS, ANDS, ORS
+from fuzzylang.model.rulebase import Odds, Output, Predicts, Variable, fold
+from fuzzylang.model.typecheck import repeated
+from fuzzylang.syntax import nodes, spelling
+from fuzzylang.syntax.diagnostics import Mistake, unknown
+
+Fields = dict[str, Any]
+Reader = Callable[[nodes.Setting, Any], Fields]
+
+
+def _text(field: str) -> Reader:
+    def read(line: nodes.Setting, _: Variable) -> Fields:
+        text = str(literals.cell(line.arguments[0]))
+        hint = "write something between the quotes, or delete the line"
+        require(text.strip() or field == "column", line, "bad-setting", "this text is empty", hint)
+        return {field: text}
+
+    return read
+
+
+def _word(line: nodes.Setting, known: Iterable[str]) -> str:
+    (word,) = line.arguments
+    assert isinstance(word, nodes.Name)
+    if word.text not in known:
+        message = f"`{line.key}` cannot be `{word.text}` here"
+        raise Mistake(unknown("unknown-choice", word.span, message, word.text, known))
+    return word.text
+
+
+def _choice(field: str, known: Iterable[str]) -> Reader:
+    return lambda line, _: {field: _word(line, known)}
+
+
+def _only_for_numbers(line: nodes.Setting, variable: Variable) -> None:
+    message = f"`{variable.name}` is a {variable.type}, so it takes no `{line.key}`"
+    require(variable.type == "number", line, "misplaced-line", message, "delete one of the lines")
+
+
+def _values(line: nodes.Setting, _: Variable) -> Fields:
+    for value in line.arguments:
+        hint = 'write them as in `values "own", "rent"` or `values "1", "2"`'
+        message = "each value goes between double quotes"
+        require(isinstance(value, nodes.Text), value, "wrong-type", message, hint)
+    refuse_any(repeated(line.arguments))
+    return {"values": tuple(map(literals.cell, line.arguments))}
+
+
+def _date(line: nodes.Setting, variable: Variable) -> Fields:
+    _only_for_numbers(line, variable)
+    if not line.arguments:
+        return {"date": True}
+    pattern = str(literals.cell(line.arguments[0]))
+    codes = re.findall(r"%-?(.?)", pattern)
+    valid = set(codes) <= {*"YymdbBeHIMSpaAjfz%"} and {*"Yy"} & set(codes)
+    hint = 'write one such as "%d/%m/%Y", with %d for the day, %m or %b the month, %Y the year'
+    require(valid, line.arguments[0], "bad-setting", "this is not a date format", hint)
+    return {"date": True, "date_format": pattern}
+
+
+def _range(line: nodes.Setting, variable: Variable) -> Fields:
+    _only_for_numbers(line, variable)
+    low, high = map(literals.number, line.arguments)
+    has_room = low < high or (low == high and not isinstance(variable, Output))
+    hint = "put the smaller number first"
+    require(has_room, line, "bad-range", "this range holds nothing", hint)
+    require(high - low < math.inf, line, "bad-range", "this range is too wide", "narrow it")
+    return {"range": (low, high)}
+
+
+def _unit(line: nodes.Setting, variable: Variable) -> Fields:
+    _only_for_numbers(line, variable)
+    return _text("unit")(line, variable)
+
+
+def _missing_codes(line: nodes.Setting, variable: Variable) -> Fields:
+    codes = tuple(map(literals.cell, line.arguments))
+    for code, node in zip(codes, line.arguments, strict=True):
+        text = code if isinstance(code, str) else spelling.number(code)
+        message = f"{spelling.cell(code)} is both a value and a missing code"
+        require(fold(text) not in variable.codes, node, "bad-setting", message, "keep one")
+    return {"missing_codes": codes}
+
+
+def _scale(line: nodes.Setting, variable: Variable) -> Fields:
+    _only_for_numbers(line, variable)
+    (scale,) = line.arguments
+    if isinstance(scale, nodes.Call) and scale.function == "points":
+        points = literals.pairs(scale)
+        ordered = all(a[0] < b[0] for a, b in pairwise(points))
+        hint = "the numbers before the colons go from smallest to largest, with no repeats"
+        require(ordered, scale, "bad-shape", "these points are out of order", hint)
+        return {"scale": points}
+    factor = literals.number(scale)
+    require(factor, scale, "bad-setting", "this would make every value 0", "use another factor")
+    return {"scale": factor}
+
+
+def _when_missing(line: nodes.Setting, variable: Variable) -> Fields:
+    if not line.arguments:
+        return {"when_missing": "skip"}
+    fill = literals.value_of(variable, line.arguments[0])
+    low, high = variable.range or (-math.inf, math.inf)
+    message = f"this value is outside the range of `{variable.name}`"
+    hint = "use a value within the range, or widen the range"
+    require(low <= fill <= high, line.arguments[0], "bad-setting", message, hint)
+    return {"when_missing": "use", "fill": fill}
+
+
+def _when_outside(line: nodes.Setting, variable: Variable) -> Fields:
+    (action,) = line.words
+    message = f"`{variable.name}` has no range to clamp to"
+    hint = (
+        "use `when outside missing`" if variable.values else "add a line such as `range 0 to 100`"
+    )
+    require(action != "clamp" or variable.range, line, "bad-setting", message, hint)
+    return {"when_outside": action}
+
+
+def _default(line: nodes.Setting, output: Output) -> Fields:
+    return {"default": literals.value_of(output, line.arguments[0]) if line.arguments else math.nan}
+
+
+def _odds(line: nodes.Setting, _: Output) -> Fields:
+    odds = Odds(*map(literals.number, line.arguments))
+    message = "the odds and the doubling must both be above 0"
+    hint = "write `odds 50 at 600 doubling 20`"
+    require(odds.odds > 0 and odds.doubling > 0, line, "bad-setting", message, hint)
+    return {"odds": odds, "adverse": "low"}
+
+
+def _adverse(line: nodes.Setting, output: Output) -> Fields:
+    adverse = _word(line, ("high", "low"))
+    message = "`odds` says that a low score is the bad one"
+    require(adverse == "low" or not output.odds, line, "bad-setting", message, "delete this line")
+    return {"adverse": adverse}
+
+
+def _predicts(line: nodes.Setting, _: Output) -> Fields:
+    column, *bad = map(literals.cell, line.arguments)
+    return {"predicts": Predicts(str(column), tuple(bad))}
+
+
+def _good(line: nodes.Setting, output: Output) -> Fields:
+    predicts = output.predicts or Predicts("")
+    hint = 'add a line such as `predicts "status" = "charged off"`'
+    require(predicts.bad, line, "bad-setting", "no line names the bad outcomes", hint)
+    good = tuple(map(literals.cell, line.arguments))
+    message = "an outcome cannot be both good and bad"
+    require(not {*good} & {*predicts.bad}, line, "bad-setting", message, "list it once")
+    return {"predicts": Predicts(predicts.column, predicts.bad, good)}
+
+
+# In the order of reading: a reader may rely on the fields of those before it.
+READERS: dict[str, Reader] = {
+    "column": _text("column"),
+    "label": _text("label"),
+    "values": _values,
+    "date": _date,
+    "range": _range,
+    "unit": _unit,
+    "missing codes": _missing_codes,
+    "scale": _scale,
+    "when missing": _when_missing,
+    "when outside": _when_outside,
+    "and": _choice("conjunction", ANDS),
+    "or": _choice("disjunction", ORS),
+    "implication": _choice("implication", ANDS),
+    "aggregation": _choice("aggregation", AGGREGATIONS),
+    "defuzzify": lambda line, output: {"defuzzifier": _word(line, KINDS[output.kind].defuzzifiers)},
+    "default": _default,
+    "base": lambda line, _: {"base": literals.number(line.arguments[0])},
+    "odds": _odds,
+    "adverse": _adverse,
+    "predicts": _predicts,
+    "good": _good,
+}
+LET_LINES = frozenset({"label", "range", "when missing", "when outside"})
+INPUT_LINES = LET_LINES | {"column", "values", "date", "unit", "missing codes", "scale"}
