@@ -1,0 +1,77 @@
+"""A model as a method hands it over: its meaning, before anything is named or written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Term:
+    """A shape of the language and its numbers, already rounded.
+
+    `among` has one grade for each of the feature's `values`. `phase` is an expression's text.
+    A term is named by where it lies in the data, unless `name` suggests something better.
+    """
+
+    shape: str
+    numbers: tuple[float, ...]
+    phase: str = ""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Clause:
+    """`variable IS [NOT] term`, where no term stands for `missing`."""
+
+    variable: str
+    term: Term | None
+    negated: bool = False
+
+
+Condition = tuple[Clause, ...]
+"""Clauses joined by AND. With none it is `always`."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule that concludes a number, or one of the output's terms by its name.
+
+    `adverse` picks the wording of BECAUSE: the condition itself, or the lack of it.
+    """
+
+    condition: Condition
+    conclusion: float | str
+    adverse: bool
+    weight: float = 1.0
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Let:
+    """A derived input. `expression` is text, and `reads` names the features in it."""
+
+    name: str
+    expression: str
+    reads: tuple[str, ...]
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Model:
+    """One numeric output that estimates a task's `y`.
+
+    For a binary task it is the log-odds of `y` = 1, or the probability if `probability` is set.
+    `base` and the conclusions of a `points` model are rounded on writing, once they are on the
+    scale of the file; all other numbers are written as they are. `lines` go under the output.
+    `reads` names the features that only phases read, and `notes` are told to the user.
+    """
+
+    kind: Literal["points", "sugeno", "mamdani", "complex_mamdani"]
+    rules: tuple[Rule, ...]
+    base: float = 0.0
+    probability: bool = False
+    lets: tuple[Let, ...] = ()
+    terms: Mapping[str, Term] = field(default_factory=dict)
+    lines: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
