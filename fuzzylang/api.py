@@ -11,9 +11,6 @@ from fuzzylang.model import build
 from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.tables.frames import score_frame
 
-# A program scores again and again, so the kernel is worth loading sooner than for one command.
-_PATIENCE = 5e7
-
 
 class Rules:
     """A checked rule base. It never changes, so threads may share it."""
@@ -34,7 +31,7 @@ class Rules:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.base, patience=_PATIENCE)
+        return Scorer(self.base)
 
     def infer(self, frame: Any) -> Any:
         """Score a pandas, Polars or Arrow table or a dict of arrays. The same kind comes back,

@@ -1,6 +1,7 @@
 """Random rule files and applicants, from a seed."""
 
 import random
+import re
 
 ANDS = ["min", "product", "lukasiewicz", "drastic", "einstein", "hamacher", "nilpotent"]
 ORS = ["max", "probor", "lukasiewicz", "drastic", "einstein", "hamacher", "nilpotent"]
@@ -141,3 +142,36 @@ def applicants(seed, count):
         {name: number() for name in NUMBERS} | {"home": rng.choice([*HOMES * 8, None, "boat"])}
         for _ in range(count)
     ]
+
+
+def mamdani_file(seed, rows, **settings):
+    """One Mamdani output whose four rules fire as strongly as the inputs `w0` to `w3` say."""
+    rng = random.Random(seed)
+    usual = rng.random() < 0.6
+    shapes = rng.choice([STRAIGHT, STRAIGHT + CURVED])
+    settings = {
+        "implication": rng.choice(ANDS[:2] if usual else ANDS),
+        "aggregation": rng.choice(["max", "sum"] if usual else ORS),
+        "defuzzify": rng.choice(["centroid", "bisector", "mom", "som", "lom"]),
+    } | settings
+    lines = [f"input w{i}\n    on = rising(0, 1)" for i in range(4)]
+    lines += ["output y using mamdani", "    range 0 to 10"]
+    lines += [f"    {key} {value}" for key, value in settings.items()]
+    lines += [f"    {term} = {shape(rng, shapes)}" for term in TERMS]
+    lines += [f"IF w{i} IS on THEN y IS {TERMS[i % 3]}" for i in range(4)]
+    strengths = [
+        {f"w{i}": rng.choice([0.0, 1.0, 0.5, *[rng.random()] * 4]) for i in range(4)}
+        for _ in range(rows)
+    ]
+    return "\n".join(lines) + "\n", strengths
+
+
+def damaged(text, rng):
+    """The text with a few of its words swapped, dropped, or replaced by awkward ones."""
+    awkward = [*'()",:=`#%\\-^\n\t\r\ufeff\u0301é“', "0", "1e308", "1e-320", "1e999", "always", "x"]
+    words = re.findall(r"\w+|\W", text)
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(words))
+        alike = [word for word in words if word[:1].isdigit() == words[at][:1].isdigit()]
+        words[at] = rng.choice(["", rng.choice(alike), rng.choice(alike), rng.choice(awkward)])
+    return "".join(words)

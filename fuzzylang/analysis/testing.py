@@ -33,7 +33,7 @@ def run_tests(scorer: Scorer) -> list[TestResult]:
 def _failures(test: Test, result: Mapping[str, Any]) -> Iterator[Diagnostic]:
     for expected in test.expectations:
         actual = result[expected.output]
-        if _holds(expected, actual):
+        if holds(expected, actual):
             continue
         hint = "correct the rules or, if they are right, the test"
         if actual is None and result["status"] != "ok":
@@ -44,7 +44,7 @@ def _failures(test: Test, result: Mapping[str, Any]) -> Iterator[Diagnostic]:
         yield error("test-failed", expected.node.span, message, hint)
 
 
-def _holds(expected: Expectation, actual: float | str | None) -> bool:
+def holds(expected: Expectation, actual: float | str | None) -> bool:
     wanted = expected.value
     if wanted is None or actual is None:
         return wanted is actual

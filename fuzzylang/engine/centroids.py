@@ -30,6 +30,9 @@ _ANTIDERIVATIVE = np.linalg.inv(np.vander(_SAMPLES, increasing=True)) / [[1], [2
 _DEPTHS = np.concatenate([np.geomspace(1e-6, 0.05, 150), np.arange(0.05, 37, 0.02)])
 _CURVE_LEVELS = np.exp(-0.5 * _DEPTHS**2)
 _MOST_INLINE_BANDS = 8
+_MOST_CURVES = 24
+_MOST_TABLE_WORK = 1e7
+_MOST_LINE_PAIRS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,13 @@ def total(parts: Iterable[Sums]) -> Sums:
     return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), parts, (0.0, 0.0))
 
 
+def can_tabulate(shapes: tuple[Shape, ...], ends: Ends) -> bool:
+    """Whether `cut_union` is worth its tables, which grow fast when many shapes overlap."""
+    if len(shapes) > _MOST_CURVES and not all(shape.straight for shape in shapes):
+        return False
+    return len(_levels(shapes, ends)) * len(knots(shapes, ends)) * len(shapes) < _MOST_TABLE_WORK
+
+
 def cut_union(cuts: Sequence[tuple[Shape, Value]], ends: Ends) -> Sums:
     """For the maximum of shapes, each cut off at its strength."""
     shapes, strengths = zip(*cuts, strict=True)
@@ -83,11 +93,13 @@ def scaled(shape: Shape, strength: Value, ends: Ends) -> Sums:
     return strength * area, strength * moment
 
 
-def _levels(shapes: Sequence[Shape], ends: Ends) -> Floats:
+def _levels(shapes: tuple[Shape, ...], ends: Ends) -> Floats:
     """Heights between which the layers keep their make-up, and straight sides stay straight."""
-    places = np.union1d(knots(shapes, ends), meetings(shapes, ends))
-    beside = np.concatenate(inset(places[:-1], places[1:], ends))
-    levels = np.unique(np.hstack([0.0, 1.0, *(shape.grade(beside) for shape in shapes)]))
+    found = [np.array([0.0, 1.0]), meetings(shapes, ends)[1]]
+    for shape in shapes:
+        places = knots([shape], ends)
+        found += map(shape.grade, inset(places[:-1], places[1:], ends))
+    levels = np.unique(np.hstack(found))
     if all(shape.straight for shape in shapes):
         distinct = np.diff(levels) > 1e-12
     else:
@@ -135,21 +147,33 @@ def _spline(starts: Floats, heights: Floats, samples: NDArray[Any]) -> Spline:
     return Spline(starts, heights, coefficients, before)
 
 
-def scaled_union(cuts: Sequence[tuple[Shape, Value]], ends: Ends) -> Sums:
-    """For the maximum of straight-sided shapes, each multiplied by its strength."""
+def scaled_union(cuts: Sequence[tuple[Shape, Value]], ends: Ends) -> Sums | None:
+    """For the maximum of straight-sided shapes, each multiplied by its strength, unless too many
+    overlap. Between two knots each shape is a line, which counts where it is on top."""
+    places = knots((shape for shape, _ in cuts), ends)
+    near, far = (
+        np.array([shape.grade(places[:-1] + np.diff(places) * s) for shape, _ in cuts]).T
+        for s in (0.25, 0.75)
+    )
+    present = near + far > 0
+    if (present.sum(axis=1) ** 2).sum() > _MOST_LINE_PAIRS:
+        return None
+    heights, slopes = 1.5 * near - 0.5 * far, 2 * (far - near)
     return total(
-        _envelope(cuts, start, stop, ends)
-        for start, stop in pairwise(knots((shape for shape, _ in cuts), ends))
+        _envelope(
+            [
+                (cuts[k][1] * heights[i, k], cuts[k][1] * slopes[i, k])
+                for k in present[i].nonzero()[0]
+            ],
+            start,
+            stop,
+            ends,
+        )
+        for i, (start, stop) in enumerate(pairwise(places))
     )
 
 
-def _envelope(cuts: Sequence[tuple[Shape, Value]], start: float, stop: float, ends: Ends) -> Sums:
-    """Between two knots each shape is a line, and it counts over the stretch where it is on top."""
-    lines = []
-    for shape, strength in cuts:
-        near, far = (float(shape.grade(start + (stop - start) * s)) for s in (0.25, 0.75))
-        if near or far:
-            lines.append((strength * (1.5 * near - 0.5 * far), strength * (2 * (far - near))))
+def _envelope(lines: list[tuple[Value, Value]], start: float, stop: float, ends: Ends) -> Sums:
     area, moment = total(_on_top(lines, index) for index in range(len(lines)))
     offset, width = ((x - y) / (ends[1] - ends[0]) for x, y in ((start, ends[0]), (stop, start)))
     return area * width, (area * offset + moment * width) * width

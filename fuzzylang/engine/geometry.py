@@ -1,6 +1,7 @@
 """Fixed places on an output's range where the join of its shapes can bend."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,8 @@ from fuzzylang.engine.plan import Floats
 from fuzzylang.model.shapes import Shape
 
 Ends = tuple[float, float]
+
+_SEARCH_LEVELS = np.exp(-0.5 * np.geomspace(0.01, 37, 200) ** 2)
 
 
 def within(places: Iterable[float], ends: Ends) -> Floats:
@@ -26,22 +29,31 @@ def inset(start: Floats, stop: Floats, ends: Ends) -> tuple[Floats, Floats]:
     return start + hair, stop - hair
 
 
-def meetings(shapes: Sequence[Shape], ends: Ends) -> Floats:
-    """Where one shape passes another, found by halving down to the last bit."""
-    found = [np.empty(0)]
+@lru_cache(maxsize=64)
+def meetings(shapes: tuple[Shape, ...], ends: Ends) -> tuple[Floats, Floats]:
+    """The places where one shape passes another, and the grades of the two there."""
+    found = [np.empty((2, 0))]
     for one, other in combinations(dict.fromkeys(shapes), 2):
         places = knots((one, other), ends)
-        if not (one.straight and other.straight):
-            levels = np.exp(-0.5 * np.geomspace(0.01, 37, 200) ** 2)
-            slopes = [x for shape in (one, other) for x in shape.crossings(levels)]
+        straight = one.straight and other.straight
+        if not straight:
+            slopes = [x for shape in (one, other) for x in shape.crossings(_SEARCH_LEVELS)]
             places = within(np.hstack([places, *slopes]), ends)
-        left, right = inset(places[:-1], places[1:], ends)
-        before, after = (np.sign(one.grade(x) - other.grade(x)) for x in (left, right))
-        passes = before * after < 0
-        left, right, before = left[passes], right[passes], before[passes]
-        for _ in range(60 if len(left) else 0):
+        sides = np.column_stack(inset(places[:-1], places[1:], ends)).ravel()
+        lead = one.grade(sides) - other.grade(sides)
+        passes = np.flatnonzero(np.sign(lead[:-1]) != np.sign(lead[1:]))
+        left, right, before, after = (
+            sides[passes],
+            sides[passes + 1],
+            lead[passes],
+            lead[passes + 1],
+        )
+        if straight:
+            left = right = left + (right - left) * (before / (before - after))
+        for _ in range(0 if straight or not len(left) else 60):
             middle = (left + right) / 2
-            short = np.sign(one.grade(middle) - other.grade(middle)) == before
+            short = np.sign(one.grade(middle) - other.grade(middle)) == np.sign(before)
             left, right = np.where(short, middle, left), np.where(short, right, middle)
-        found.append(right)
-    return np.concatenate(found)
+        found += [np.array([right, shape.grade(right)]) for shape in (one, other)]
+    places, grades = np.hstack(found)
+    return places, grades

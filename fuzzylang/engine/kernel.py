@@ -1,121 +1,111 @@
-"""The compiled interpreter: many steps of a plan over a tile of rows that stays in the cache.
+"""Steps of a plan as one loop of machine code, compiled by LLVM for this processor.
 
-One kernel serves every rule base, so it is compiled once and kept on disk. It has only the
-operations that IEEE 754 rounds exactly, in the plan's order, and so gives NumPy's bits.
+The loop takes eight rows at a time and keeps their values in registers. It has only operations
+that IEEE 754 rounds exactly, in the plan's order and with no fast-math, so it gives NumPy's bits.
+Nothing of a rule file but its numbers reaches the compiler.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+import ctypes
+import struct
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-from numba import njit
+import llvmlite.binding as llvm
 
-TILE = 256
-OPS = (
-    *("add", "subtract", "multiply", "divide", "min", "max", "less", "less_equal", "equal"),
-    *("abs", "floor", "sqrt", "select", "load", "store", "fill"),
-)
-(
-    (ADD, SUBTRACT, MULTIPLY, DIVIDE, MIN, MAX, LESS, LESS_EQUAL, EQUAL),
-    (ABS, FLOOR, SQRT, SELECT, LOAD, STORE, FILL),
-) = range(9), range(9, len(OPS))
+from fuzzylang.engine.plan import Floats
+from fuzzylang.model.primitives import Step
 
-_inline: Callable[[Any], Any] = njit(inline="always", error_model="numpy")
+LANES = 8
+_VECTOR = f"<{LANES} x double>"
+_FLAGS = f"<{LANES} x i1>"
+_INTRINSICS = {"abs": "fabs", "floor": "floor", "sqrt": "sqrt"}
 
 
-@_inline
-def _binary(op: int, a: float, b: float) -> float:
-    if op == ADD:
-        return a + b
-    if op == SUBTRACT:
-        return a - b
-    if op == MULTIPLY:
-        return a * b
-    if op == DIVIDE:
-        return a / b
-    if op == MIN:
-        return a if (a < b) | (a != a) else b
-    if op == MAX:
-        return a if (a > b) | (a != a) else b
-    if op == LESS:
-        return 1.0 if a < b else 0.0
-    if op == LESS_EQUAL:
-        return 1.0 if a <= b else 0.0
-    return 1.0 if a == b else 0.0
+def _choice(test: str, then: str, otherwise: str, result: str = "{r}") -> str:
+    return (
+        f"{result}.if = fcmp {test}\n"
+        f"{result} = select {_FLAGS} {result}.if, {_VECTOR} {then}, {_VECTOR} {otherwise}\n"
+    )
 
 
-@_inline
-def _sweep(op: int, tile: Any, to: int, a: int, b: int, constants: Any) -> None:
-    """An operand is a register of the tile or, if negative, a constant counted from the end."""
-    if b < 0:
-        right = constants[b]
-        for i in range(TILE):
-            tile[to, i] = _binary(op, tile[a, i], right)
-    elif a < 0:
-        left = constants[a]
-        for i in range(TILE):
-            tile[to, i] = _binary(op, left, tile[b, i])
-    else:
-        for i in range(TILE):
-            tile[to, i] = _binary(op, tile[a, i], tile[b, i])
+def _extreme(beats: str) -> str:
+    """As NumPy's minimum and maximum, which give NaN if either side is."""
+    better = _choice(f"{beats} {_VECTOR} {{1}}, {{0}}", "{1}", "{0}", "{r}.best")
+    return better + _choice(f"uno {_VECTOR} {{1}}, {{1}}", "{1}", "{r}.best")
 
 
-@njit(nogil=True, error_model="numpy")
-def run(code: Any, constants: Any, tile: Any, block: Any, rows: int) -> None:
-    """Run `code` on each tile of a block. Each operation is named in its own branch, so that the
-    compiler makes one vector loop for each."""
-    for start in range(0, rows, TILE):
-        for line in range(len(code)):
-            op, to, a, b, c = (
-                code[line, 0],
-                code[line, 1],
-                code[line, 2],
-                code[line, 3],
-                code[line, 4],
+def _constant(value: float) -> str:
+    return f"splat (double 0x{struct.pack('>d', value).hex()})"
+
+
+# Each operation's instructions, with {r} for its result and {0}, {1} and {2} for its arguments.
+INSTRUCTIONS = {
+    **{
+        op: f"{{r}} = f{op[:3]} {_VECTOR} {{0}}, {{1}}"
+        for op in ("add", "subtract", "multiply", "divide")
+    },
+    **{
+        op: _choice(f"{test} {_VECTOR} {{0}}, {{1}}", _constant(1), _constant(0))
+        for op, test in (("less", "olt"), ("less_equal", "ole"), ("equal", "oeq"))
+    },
+    **{
+        op: f"{{r}} = call {_VECTOR} @llvm.{name}.v{LANES}f64({_VECTOR} {{0}})"
+        for op, name in _INTRINSICS.items()
+    },
+    "min": _extreme("olt"),
+    "max": _extreme("ogt"),
+    "select": _choice(f"une {_VECTOR} {{0}}, {_constant(0)}", "{1}", "{2}"),
+}
+
+
+class Kernel:
+    """Runs the steps at `indices`, given arrays for those it `reads` and those it `writes`."""
+
+    def __init__(
+        self, steps: Sequence[Step], indices: Sequence[int], writes: Sequence[int]
+    ) -> None:
+        arguments = {argument for index in indices for argument in steps[index].arguments}
+        self.reads = [a for a in sorted(arguments - {*indices}) if steps[a].op != "constant"]
+        self.writes = writes
+        llvm.initialize_native_target()
+        llvm.initialize_native_asmprinter()
+        machine = llvm.Target.from_default_triple().create_target_machine(
+            llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=1, jit=True
+        )
+        module = llvm.parse_assembly("\n".join(self._source(steps, indices)))
+        self._engine = llvm.create_mcjit_compiler(module, machine)
+        self._engine.finalize_object()
+        signature = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)
+        self._function = signature(self._engine.get_function_address("run"))
+
+    def __call__(self, arrays: Sequence[Floats], rows: int) -> None:
+        """`arrays` are for `reads` and then `writes`. Machine code checks nothing, so this does."""
+        fit = all(a.shape == (rows,) and a.dtype == float and a.flags.c_contiguous for a in arrays)
+        if not fit or rows < LANES or len(arrays) != len(self.reads) + len(self.writes):
+            raise ValueError("the kernel needs a full, contiguous array of floats for each value")
+        addresses = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
+        self._function(addresses, rows - LANES)
+
+    def _source(self, steps: Sequence[Step], indices: Sequence[int]) -> Iterator[str]:
+        """The last turn of the loop steps back to end on the last row, and so redoes a few."""
+        for name in _INTRINSICS.values():
+            yield f"declare {_VECTOR} @llvm.{name}.v{LANES}f64({_VECTOR})"
+        yield "define void @run(ptr %arrays, i64 %last) {\nstart:\nbr label %loop\nloop:"
+        yield "%wanted = phi i64 [0, %start], [%next, %loop]"
+        yield "%more = icmp slt i64 %wanted, %last\n%row = select i1 %more, i64 %wanted, i64 %last"
+        for place, index in enumerate([*self.reads, *self.writes]):
+            yield f"%slot{index} = getelementptr ptr, ptr %arrays, i64 {place}"
+            yield f"%array{index} = load ptr, ptr %slot{index}"
+            yield f"%at{index} = getelementptr double, ptr %array{index}, i64 %row"
+        for index in self.reads:
+            yield f"%v{index} = load {_VECTOR}, ptr %at{index}, align 8"
+        for index in indices:
+            op, arguments, _ = steps[index]
+            names = (
+                _constant(steps[a].detail) if steps[a].op == "constant" else f"%v{a}"
+                for a in arguments
             )
-            if op == MIN:
-                _sweep(MIN, tile, to, a, b, constants)
-            elif op == MAX:
-                _sweep(MAX, tile, to, a, b, constants)
-            elif op == ADD:
-                _sweep(ADD, tile, to, a, b, constants)
-            elif op == MULTIPLY:
-                _sweep(MULTIPLY, tile, to, a, b, constants)
-            elif op == SUBTRACT:
-                _sweep(SUBTRACT, tile, to, a, b, constants)
-            elif op == DIVIDE:
-                _sweep(DIVIDE, tile, to, a, b, constants)
-            elif op == LESS:
-                _sweep(LESS, tile, to, a, b, constants)
-            elif op == LESS_EQUAL:
-                _sweep(LESS_EQUAL, tile, to, a, b, constants)
-            elif op == EQUAL:
-                _sweep(EQUAL, tile, to, a, b, constants)
-            elif op == SELECT:
-                for i in range(TILE):
-                    then, otherwise = tile[b, i], tile[c, i]
-                    tile[to, i] = then if tile[a, i] != 0 else otherwise
-            elif op == ABS:
-                for i in range(TILE):
-                    tile[to, i] = abs(tile[a, i])
-            elif op == FLOOR:
-                for i in range(TILE):
-                    tile[to, i] = np.floor(tile[a, i])
-            elif op == SQRT:
-                for i in range(TILE):
-                    tile[to, i] = np.sqrt(tile[a, i])
-            elif op == LOAD:
-                for i in range(TILE):
-                    tile[to, i] = block[a, np.uint64(start + i)]
-            elif op == STORE:
-                for i in range(TILE):
-                    block[to, np.uint64(start + i)] = tile[a, i]
-            else:
-                value = constants[a]
-                for i in range(TILE):
-                    tile[to, i] = value
-
-
-with suppress(RuntimeError):  # with nowhere to write, it is compiled in each process
-    run.enable_caching()
+            yield INSTRUCTIONS[op].format(*names, r=f"%v{index}")
+        for index in self.writes:
+            yield f"store {_VECTOR} %v{index}, ptr %at{index}, align 8"
+        yield f"%next = add i64 %wanted, {LANES}\nbr i1 %more, label %loop, label %done"
+        yield "done:\nret void\n}"

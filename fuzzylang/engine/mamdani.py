@@ -117,7 +117,7 @@ def _closed_form(
     if any(isinstance(shape, Formula) for shape, _ in cuts):
         return None
     match output.implication, output.aggregation:
-        case "min", "max":
+        case "min", "max" if centroids.can_tabulate(tuple(shape for shape, _ in cuts), ends):
             return centroids.cut_union(cuts, ends)
         case "min", "sum":
             return centroids.total(centroids.cut_union([cut], ends) for cut in cuts)

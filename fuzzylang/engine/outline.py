@@ -119,11 +119,16 @@ class Union(Outline):
                     height = join(height, imply(strength[row], grades))
         return height
 
+    @property
+    def _few_cut_shapes(self) -> bool:
+        """Whether to find the corners between each two shapes, and save refining down to them."""
+        return (self.implication, self.aggregation) == ("min", "max") and len(self.distinct) <= 12
+
     @cached_property
     def fixed(self) -> Floats:
         places = super().fixed
-        if (self.implication, self.aggregation) == ("min", "max"):
-            return np.union1d(places, meetings(self.distinct, self.ends))
+        if self._few_cut_shapes:
+            return np.union1d(places, meetings(self.distinct, self.ends)[0])
         return places
 
     def corners(self, weights: Weights) -> list[Floats]:
@@ -134,7 +139,7 @@ class Union(Outline):
             found += [
                 self._where(strengths > 0, y) for level in levels for y in shape.crossings(level)
             ]
-        if (self.implication, self.aggregation) == ("min", "max"):
+        if self._few_cut_shapes:
             found += self._shoulders(weights)
         return found
 

@@ -1,7 +1,6 @@
 """Running a plan over any number of rows: in blocks, on all cores, compiled once that pays."""
 
 import os
-import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -14,40 +13,40 @@ from fuzzylang.engine.plan import Floats, Key, Plan
 if TYPE_CHECKING:
     from fuzzylang.engine.compiled import Compiled
 
-# Work is counted in steps times rows. NumPy does about 2e9 of it while the kernel loads.
-PATIENCE = 2e9
+# Compiling a step takes as long as NumPy needs for tens of thousands of rows of it, and loading
+# the compiler as long as a hundred million steps on one row.
+_ROWS_TO_COMPILE = 50_000
+_WORK_TO_COMPILE = 1e8
+
 _BLOCK_ROWS = 16_384
 _BLOCK_VALUES = 4_000_000
 
 
 class Runner(Generic[Key]):
-    """After `patience` work in NumPy it loads the kernel. The results are the same either way."""
+    """Small jobs never wait for the compiler. The results are the same with it and without."""
 
-    def __init__(
-        self, plan: Plan[Key], jobs: int | None = None, patience: float = PATIENCE
-    ) -> None:
+    def __init__(self, plan: Plan[Key], jobs: int | None = None) -> None:
         self.plan = plan
         self._jobs = jobs or os.cpu_count() or 1
-        self._patience = patience
         self._rows_seen = 0
 
     def __call__(self, columns: Mapping[str, Floats], rows: int) -> dict[Key, Floats]:
         self._rows_seen += rows
-        compiled = self._compiled if self._kernel_pays() else None
+        enough = max(_ROWS_TO_COMPILE, _WORK_TO_COMPILE / (len(self.plan.steps) or 1))
+        compiled = self._compiled if self._rows_seen >= enough else None
         size = min(max(_BLOCK_VALUES // (compiled or self.plan).width, 256), _BLOCK_ROWS)
         results = {key: np.empty(rows) for key in self.plan.results}
 
         def run(start: int) -> None:
             stop = min(start + size, rows)
-            block = {name: np.ascontiguousarray(c[start:stop]) for name, c in columns.items()}
+            block = {n: np.ascontiguousarray(c[start:stop], float) for n, c in columns.items()}
             with np.errstate(all="ignore"):
-                values = (
-                    compiled.run_block(block, stop - start)
-                    if compiled
-                    else self.plan.run_block(block)
-                )
-            for result, value in zip(results.values(), values, strict=True):
-                np.add(value, 0.0, out=result[start:stop])  # adding 0 turns -0 into 0
+                if compiled:
+                    values = compiled.run_block(block, stop - start)
+                else:
+                    values = self.plan.run_block(block)
+                for result, value in zip(results.values(), values, strict=True):
+                    np.add(value, 0.0, out=result[start:stop])  # adding 0 turns -0 into 0
 
         starts = range(0, rows, size)
         if self._jobs > 1 and len(starts) > 1:
@@ -57,11 +56,6 @@ class Runner(Generic[Key]):
             for start in starts:
                 run(start)
         return results
-
-    def _kernel_pays(self) -> bool:
-        if "fuzzylang.engine.kernel" in sys.modules and self._rows_seen >= _BLOCK_ROWS:
-            return True
-        return self._rows_seen * len(self.plan.steps) >= self._patience
 
     @cached_property
     def _compiled(self) -> "Compiled":

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.plan import Floats
-from fuzzylang.engine.runner import PATIENCE, Runner
+from fuzzylang.engine.runner import Runner
 from fuzzylang.engine.status import Remarks, State
 from fuzzylang.model.primitives import is_constant
 from fuzzylang.model.rulebase import Fact, RuleBase
@@ -32,7 +32,7 @@ class Scores:
 class Scorer:
     """A rule base, compiled once. Cells are encoded as `readings.read_input` describes."""
 
-    def __init__(self, base: RuleBase, jobs: int | None = None, patience: float = PATIENCE) -> None:
+    def __init__(self, base: RuleBase, jobs: int | None = None) -> None:
         self.base = base
         self.graph = graph = Graph(base)
         names = [name for name, state in graph.states.items() if not is_constant(state, State.OK)]
@@ -42,7 +42,7 @@ class Scorer:
             for word, names in enumerate(self._words)
         }
         self._lets = {let.name: graph.unsettled[let.name] for let in base.lets if let.range}
-        self._run = Runner(graph.plan({**graph.results, **self._lets, **words}), jobs, patience)
+        self._run = Runner(graph.plan({**graph.results, **self._lets, **words}), jobs)
         self._remarks = lru_cache(maxsize=4096)(self._unpack)
 
     def score(self, columns: Mapping[str, Floats], rows: int) -> Scores:

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+import fuzzylang
+from fuzzylang.engine.compiled import Compiled
+from fuzzylang.engine.runner import Runner
+from fuzzylang.tables.cells import read_cell
+from tests import generate, textbook
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_agrees_with_the_textbook(seed):
+    rules = fuzzylang.parse(generate.rule_file(seed))
+    compared = 0
+    for applicant in generate.applicants(seed, 25):
+        try:
+            expected = textbook.score(rules.base, applicant)
+        except textbook.TooClose:
+            continue
+        result = rules.infer_one(applicant)
+        for name, value in expected.items():
+            close = pytest.approx(value, rel=1e-9, abs=1e-8) if type(value) is float else value
+            assert result[name] == close, (name, applicant)
+        compared += 1
+    assert compared
+
+
+def assert_same_bits_every_way(rules, applicants):
+    """In one batch, backwards, in the kernel, on several threads, and each row alone."""
+    graph, rows = rules.scorer.graph, len(applicants)
+    plan = graph.plan(graph.results | {(name,): state for name, state in graph.states.items()})
+    columns = {
+        variable.name: np.array([read_cell(variable, row[variable.name]) for row in applicants])
+        for variable in rules.base.inputs
+    }
+
+    def bits(results):
+        table = np.array([np.broadcast_to(result, rows) for result in results]) + 0.0
+        return np.where(np.isnan(table), np.nan, table).tobytes()
+
+    with np.errstate(all="ignore"):
+        whole = bits(plan.run_block(columns))
+        assert bits(Compiled(plan).run_block(columns, rows)) == whole
+    backwards = Runner(plan)({name: cells[::-1] for name, cells in columns.items()}, rows)
+    assert bits(result[::-1] for result in backwards.values()) == whole
+    alone = [plan.run_row({name: float(c[i]) for name, c in columns.items()}) for i in range(rows)]
+    assert bits([row[key] for row in alone] for key in plan.results) == whole
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_row_scores_the_same_to_the_bit(seed):
+    rules = fuzzylang.parse(generate.rule_file(seed))
+    assert_same_bits_every_way(rules, generate.applicants(seed, 300))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_defuzzifier_scores_a_row_the_same_to_the_bit(seed):
+    text, applicants = generate.mamdani_file(seed, rows=12)
+    assert_same_bits_every_way(fuzzylang.parse(text), applicants)
+
+
+def test_blocks_and_threads_change_no_bit():
+    rules = fuzzylang.parse(generate.rule_file(3))
+    plan = rules.scorer.graph.plan(rules.scorer.graph.results)
+    rng = np.random.default_rng(0)
+    columns = {name: rng.uniform(0, 10, 400_001) for name in "abc"} | {"home": np.ones(400_001)}
+    with np.errstate(all="ignore"):
+        whole = plan.run_block(columns)
+    for jobs in (1, 3):
+        results = Runner(plan, jobs)(columns, 400_001)
+        np.testing.assert_array_equal(list(results.values()), whole)
