@@ -1,0 +1,198 @@
+"""Each `expect … rises with …`: proved, refuted by two applicants, or searched in vain."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fuzzylang.analysis.check.probes import Applicant
+from fuzzylang.analysis.check.search import Search, plainest, thinned
+from fuzzylang.analysis.check.subject import Subject
+from fuzzylang.analysis.check.wording import shown
+from fuzzylang.engine.graph import Graph
+from fuzzylang.engine.plan import Floats
+from fuzzylang.engine.readings import Reading
+from fuzzylang.errors import counted
+from fuzzylang.model.rulebase import Output, RuleBase
+from fuzzylang.syntax import nodes
+from fuzzylang.syntax.diagnostics import Diagnostic
+
+_WORK = 1e8
+_MOST_LINES = 1000
+_MOST_POINTS = 1000
+_MOST_TARGETS = 24
+_MOVED = "`moved"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A refuted promise has an `example`: two applicants who differ in one input, with the
+    lower value of the cause first, and their `causes` and `results`."""
+
+    promise: nodes.Promise
+    status: Literal["proved", "refuted", "no breach found"]
+    example: tuple[Applicant, ...] = ()
+    causes: tuple[float, ...] = ()
+    results: tuple[float, ...] = ()
+    tried: int = 0
+
+    def finding(self, base: RuleBase) -> Diagnostic:
+        span, output, cause = (
+            self.promise.span,
+            self.promise.output.text,
+            self.promise.variable.text,
+        )
+        wrong = "falls" if self.promise.rises else "rises"
+        if self.status == "proved":
+            message = f"proved: `{output}` never {wrong} as `{cause}` rises"
+            return Diagnostic("note", "promise-proved", span, message)
+        if self.status == "no breach found":
+            message = (
+                f"no breach found: `{output}` never {wrong} as `{cause}` rises, in a search of "
+                f"{counted(self.tried, 'applicant')}; it is not certain for all"
+            )
+            return Diagnostic("note", "promise-searched", span, message)
+        results = " to ".join(shown(base.variables[output], *self.results))
+        causes = " to ".join(shown(base.variables[cause], *self.causes))
+        message = f"refuted: `{output}` {wrong} from {results} as `{cause}` rises from {causes}"
+        hint = "`explain` both applicants to see which rules do it"
+        return Diagnostic("error", "broken-promise", span, message, hint, example=self.example)
+
+
+class Pairs(NamedTuple):
+    """Applicants two by two, along the first axis of each array."""
+
+    rows: Floats
+    causes: Floats
+    results: Floats
+
+
+def verdicts(subject: Subject) -> list[Verdict]:
+    return [_verdict(subject, promise) for promise in subject.base.promises]
+
+
+def _verdict(subject: Subject, promise: nodes.Promise) -> Verdict:
+    output, cause = promise.output.text, promise.variable
+    if subject.prover.moves_one_way(
+        output, cause.text, promise.rises, subject.marks.get(cause, ())
+    ):
+        return Verdict(promise, "proved")
+    measure = subject.measure(subject.value(cause), subject.graph.results[output])
+    names, tried = subject.inputs_of(cause), 0
+    for name in names:
+        budget = _WORK / len(names) / (measure.steps + 5 * len(subject.base.inputs))
+        lines = _lines(subject, promise, name, budget)
+        causes, results = measure(np.vstack([*lines])).reshape(2, *lines.shape[:2])
+        tried += int(np.isfinite(causes + results).sum())
+        pairs = _breaches(subject, promise, lines, causes, results)
+        if not subject.is_input(cause):
+            pairs = _due_to_the_let(subject, promise, pairs)
+        if pairs.rows.shape[1]:
+            return _refuted(subject, promise, pairs)
+    return Verdict(promise, "no breach found", tried=tried)
+
+
+def _lines(subject: Subject, promise: nodes.Promise, name: str, budget: float) -> Floats:
+    """Lines of applicants, along each of which only the named input changes."""
+    points = thinned(subject.probes.points[name], _MOST_POINTS)
+    count = int(np.clip(budget / len(points), 8, _MOST_LINES))
+    rows = thinned(subject.crowd, count)
+    cells = [np.tile(points, (len(rows), 1)), *_crossings(subject, promise, name, rows)]
+    lines = subject.probes.lines(rows, name, np.hstack(cells))
+    return lines.reshape(len(rows), -1, rows.shape[1])
+
+
+def _crossings(
+    subject: Subject, promise: nodes.Promise, name: str, rows: Floats
+) -> Iterator[Floats]:
+    """Cells that take each applicant between the points of the lets and outputs on the way."""
+    place, on_the_way = subject.probes.places[name], subject.sources(promise.output)
+    between = [q for q in subject.derived if name in subject.sources(q) <= on_the_way]
+    for quantity in between:
+        axis = subject.axis(quantity)
+        points = axis.points[~axis.blank]
+        targets = thinned(np.arange(len(points) - 1), max(_MOST_TARGETS // len(between), 6))
+        some = rows[: len(rows) // len(between) + 1]
+        lows, highs = (np.tile(points[targets + end], len(some)) for end in (0, 1))
+        search = Search(subject.probes, subject.search(quantity).measure, [name])
+        aimed, hit = search.aim(np.repeat(some, len(targets), axis=0), lows, highs)
+        cells = np.full((len(rows), len(targets)), subject.probes.points[name][0])
+        cells.ravel()[: len(hit)][hit] = aimed[hit, place]
+        yield cells
+
+
+def _breaches(
+    subject: Subject, promise: nodes.Promise, lines: Floats, causes: Floats, results: Floats
+) -> Pairs:
+    """On each line that has one, the two applicants who break the promise most."""
+    line = np.arange(len(lines))
+    order = np.argsort(causes, axis=1, kind="stable")
+    signed = np.where(np.isnan(causes), math.nan, results if promise.rises else -results)
+    signed = np.take_along_axis(signed, order, axis=1)
+    peaks = np.fmax.accumulate(signed, axis=1)
+    later = np.fmax(peaks - signed, 0.0).argmax(axis=1)
+    at_peak = (signed == peaks[line, later][:, None]) & (
+        np.arange(order.shape[1]) <= later[:, None]
+    )
+    earlier = order.shape[1] - 1 - at_peak[:, ::-1].argmax(axis=1)
+    places = order[line, np.array([earlier, later])]
+    pairs = Pairs(lines[line, places], causes[line, places], results[line, places])
+    return _keeping(pairs, _broken(subject, promise, pairs))
+
+
+def _due_to_the_let(subject: Subject, promise: nodes.Promise, pairs: Pairs) -> Pairs:
+    """An input moves more than the let. Keep the pairs for whom the let alone would do it."""
+    tape = subject.graph.tape
+
+    def adjust(name: str, reading: Reading) -> Reading:
+        return (
+            replace(reading, value=tape.input(_MOVED)) if name == promise.variable.text else reading
+        )
+
+    moved = Graph(subject.base, tape, adjust).results[promise.output.text]
+    (result,) = subject.measure(moved)(pairs.rows[0], **{_MOVED: pairs.causes[1]})
+    alone = pairs._replace(results=np.array([pairs.results[0], result]))
+    return _keeping(pairs, _broken(subject, promise, alone))
+
+
+def _broken(subject: Subject, promise: nodes.Promise, pairs: Pairs) -> Floats:
+    """By how much, beyond what the engine's own rounding could account for."""
+    before, after = pairs.results if promise.rises else -pairs.results
+    variables = map(subject.base.variables.__getitem__, subject.sources(promise.output))
+    noise = max((_accuracy(v) for v in variables if isinstance(v, Output)), default=0.0)
+    margin = noise * np.maximum(abs(before), abs(after))
+    output = subject.base.variables[promise.output.text]
+    if isinstance(output, Output) and output.kind.endswith("mamdani") and output.range:
+        margin = noise * (output.range[1] - output.range[0])
+    return np.where(pairs.causes[0] < pairs.causes[1], before - after - margin - 1e-13, math.nan)
+
+
+def _accuracy(output: Output) -> float:
+    """As a share of its size. Curved shapes and unusual operators are integrated numerically."""
+    exact = (
+        all(
+            term.shape.straight or not term.shape.crossings(0.5)
+            for term in output.terms.values()
+            if term.shape
+        )
+        and output.implication in ("min", "product")
+        and output.aggregation in ("max", "sum")
+        and output.defuzzifier != "modulus"
+    )
+    return 2e-9 if exact or not output.kind.endswith("mamdani") else 2e-5
+
+
+def _keeping(pairs: Pairs, excess: Floats) -> Pairs:
+    return Pairs(*(part[:, excess > 0] for part in pairs))
+
+
+def _refuted(subject: Subject, promise: nodes.Promise, pairs: Pairs) -> Verdict:
+    """Of the breaches at least half as large as the largest, the plainest."""
+    sizes = abs(pairs.results[1] - pairs.results[0])
+    large = np.flatnonzero(sizes >= sizes.max() / 2)
+    chosen = large[plainest(np.hstack([*pairs.rows[:, large]]))]
+    example = tuple(map(subject.probes.applicant, pairs.rows[:, chosen]))
+    causes, results = (tuple(part[:, chosen].tolist()) for part in pairs[1:])
+    return Verdict(promise, "refuted", example, causes, results)

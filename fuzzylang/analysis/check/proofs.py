@@ -1,0 +1,224 @@
+"""What holds for every applicant: bounds on a value, and the way it moves with an input or a let."""
+
+import math
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fuzzylang.analysis.check.intervals import STILL, Bounds, Whole, bound, clipped, constant
+from fuzzylang.engine.graph import Graph
+from fuzzylang.engine.outputs import concluded_amount
+from fuzzylang.engine.plan import Floats, apply
+from fuzzylang.engine.readings import Reading
+from fuzzylang.model.expressions import Formula
+from fuzzylang.model.operators import TOLERANCE
+from fuzzylang.model.primitives import Step, Tape, Value
+from fuzzylang.model.rulebase import Input, Let, Output, RuleBase, Variable
+from fuzzylang.syntax import nodes
+
+# An input with no range is taken to stay within this, so that products do not overflow.
+LARGEST = 1e18
+_MOST_WORK = 2e7
+_PARTS = ("value", "unknown", "blank")
+
+
+def domain(input: Input) -> tuple[float, float]:
+    """The values that rules can see in a cell that is not blank."""
+    if input.values:
+        return -1.0 if input.when_outside == "keep" else 0.0, len(input.values) - 1.0
+    low, high = -LARGEST, LARGEST
+    if isinstance(input.scale, tuple):
+        low, high = min(y for _, y in input.scale), max(y for _, y in input.scale)
+    if input.range and input.when_outside != "keep":
+        ends = np.clip((low, high), *input.range) if isinstance(input.scale, tuple) else input.range
+        return float(ends[0]), float(ends[1])
+    return low, high
+
+
+class Prover:
+    """Interprets the engine's own steps on intervals.
+
+    Each variable enters the tape as inputs of its own, linked to the steps that work it out, so
+    that it can be moved while all that it comes from stands still.
+    """
+
+    def __init__(self, base: RuleBase) -> None:
+        self._base = base
+        self._tape = Tape()
+        self._links: dict[int, int] = {}
+        self._owners: dict[int, Variable] = {}
+        self._known: dict[int, Bounds] = {}
+        variables = {name: _with_whole_shapes(v) for name, v in base.variables.items()}
+        self._graph = Graph(replace(base, variables=variables), self._tape, self._cut_loose)
+
+    def bounds(self, expression: nodes.Expression) -> tuple[float, float]:
+        """No applicant for whom it has a value gets one outside these."""
+        found = self._bounds(self._graph.row.amount(expression).value)
+        return float(found.low), float(found.high)
+
+    def may_be_unknown(self, expression: nodes.Expression) -> bool:
+        return bool(self._bounds(self._graph.row.amount(expression).unknown).high > 0)
+
+    def may_be_blank(self, name: str) -> bool:
+        return bool(self._bounds(self._graph.readings[name].blank).high > 0)
+
+    def moves_one_way(self, output: str, cause: str, rises: bool, marks: Iterable[float]) -> bool:
+        """Whether the output is sure never to go the other way. It bends or jumps at `marks`."""
+        result = self._graph.readings[output].value
+        self._bounds(result)
+        low, high = np.clip(self.bounds(nodes.Name(cause)), -1e300, 1e300)
+        steps = self._following(cause, result)
+        places = np.unique(np.clip([low, high, *_around(np.array([*marks]))], low, high))
+        for edges in (np.array([low, high]), places):
+            if len(edges) * len(steps) <= _MOST_WORK:
+                with np.errstate(all="ignore"):
+                    moved = self._moved(cause, steps, edges)
+                least, most = moved[result.index].slope if result.index in moved else STILL
+                if np.all(least >= 0 if rises else most <= 0):
+                    return True
+        return False
+
+    def _cut_loose(self, name: str, reading: Reading) -> Reading:
+        variable = self._base.variables[name]
+        loose = {part: self._tape.input(f"{name}`{part}") for part in _PARTS}
+        if isinstance(variable, Input):
+            low, high = domain(variable)
+            if variable.when_missing == "use":
+                low, high = min(low, variable.fill), max(high, variable.fill)
+            self._known[loose["value"].index] = Bounds(low, high)
+            self._known[loose["unknown"].index] = Bounds(
+                0.0, float(variable.when_missing == "skip")
+            )
+            self._known[loose["blank"].index] = Bounds(0.0, float(variable.when_missing != "stop"))
+        else:
+            self._owners[loose["value"].index] = variable
+            for part, symbol in loose.items():
+                self._links[symbol.index] = self._tape.index(getattr(reading, part))
+        return Reading(loose["value"], 0.0, loose["unknown"], loose["blank"], 0.0)
+
+    def _arguments(self, index: int) -> tuple[int, ...]:
+        return (self._links[index],) if index in self._links else self._tape.steps[index].arguments
+
+    def _needed(self, value: Value, done: Container[int] = ()) -> list[int]:
+        needed, pending = set(), [self._tape.index(value)]
+        while pending:
+            if (index := pending.pop()) not in needed and index not in done:
+                needed.add(index)
+                pending += self._arguments(index)
+        return sorted(needed)
+
+    def _bounds(self, value: Value) -> Bounds:
+        with np.errstate(all="ignore"):
+            for index in self._needed(value, self._known):
+                arguments = [self._known[argument] for argument in self._arguments(index)]
+                self._known[index] = self._step(index, arguments)
+        return self._known[self._tape.index(value)]
+
+    def _step(self, index: int, arguments: list[Bounds]) -> Bounds:
+        step = self._tape.steps[index]
+        if step.op == "constant":
+            return constant(step.detail)
+        if step.op != "input":
+            return bound(step, arguments)
+        (found,) = arguments
+        low, high = self._limits(self._owners[index]) if index in self._owners else (0.0, 1.0)
+        if np.any(found.low > found.high):
+            return Bounds(low, high)
+        return clipped(found, low, high)
+
+    def _limits(self, variable: Variable) -> tuple[float, float]:
+        """What a let's range or an output's kind says, which arithmetic on intervals cannot see."""
+        if isinstance(variable, Let) and variable.range and variable.when_outside != "keep":
+            return variable.range
+        if not isinstance(variable, Output):
+            return -math.inf, math.inf
+        ends = [*self._extremes(variable)]
+        if variable.default is not None and not math.isnan(variable.default):
+            ends.append(variable.default)
+        return min(ends, default=0.0), max(ends, default=0.0)
+
+    def _extremes(self, output: Output) -> Iterator[float]:
+        if output.values:
+            yield from (0.0, len(output.values) - 1.0)
+        elif output.kind.endswith("mamdani") and output.range:
+            yield from output.range
+        elif output.kind == "tsukamoto" or output.defuzzifier == "average":
+            for firing in self._graph.firings[output.name]:
+                with np.errstate(all="ignore"):
+                    amount = concluded_amount(output, firing, self._graph.row)
+                yield from map(float, self._bounds(amount.value).span)
+        else:
+            yield from (-math.inf, math.inf)
+
+    def _following(self, cause: str, value: Value) -> list[int]:
+        """The steps from the cause to a value, in order."""
+        reading = self._graph.readings[cause]
+        affected = {getattr(reading, part).index for part in _PARTS}
+        steps = []
+        for index in self._needed(value, affected):
+            if not affected.isdisjoint(self._arguments(index)):
+                affected.add(index)
+                steps.append(index)
+        return steps
+
+    def _moved(self, cause: str, steps: list[int], edges: Floats) -> dict[int, Bounds]:
+        """`exact` has the values at the edges of those steps that follow from the cause alone."""
+        reading, widths = self._graph.readings[cause], np.diff(edges)
+        moved = {reading.value.index: Bounds(edges[:-1], edges[1:], False, (widths, widths))}
+        moved[reading.unknown.index] = Bounds(0.0, 0.0)
+        moved[reading.blank.index] = Bounds(0.0, float(self._is_fallible_let(cause)))
+        exact: dict[int, Any] = {reading.value.index: edges, reading.unknown.index: 0.0}
+        adjacent = np.nextafter(edges[:-1], math.inf) == edges[1:]
+        for index in steps:
+            step, arguments = self._tape.steps[index], self._arguments(index)
+            found = self._step(index, [moved.get(a) or self._known[a] for a in arguments])
+            values = [exact.get(a, self._fixed(a)) for a in arguments]
+            if all(value is not None for value in values):
+                exact[index] = apply(step, values) if step.arguments else values[0]
+                if _can_jump(step):
+                    found = _with_jumps(found, exact[index] + np.zeros_like(edges), adjacent)
+            moved[index] = found
+        return moved
+
+    def _is_fallible_let(self, name: str) -> bool:
+        variable = self._base.variables[name]
+        return isinstance(variable, Let) and variable.when_missing != "stop"
+
+    def _fixed(self, index: int) -> float | None:
+        step = self._tape.steps[index]
+        return step.detail if step.op == "constant" else None
+
+
+def _can_jump(step: Step) -> bool:
+    return step.op in ("less", "less_equal", "equal") or isinstance(step.detail, Whole)
+
+
+def _with_jumps(found: Bounds, at_edges: Floats, adjacent: Any) -> Bounds:
+    """Between neighbouring floats a jump has a known size, so that two of them can offset."""
+    jump = np.diff(at_edges)
+    jump[abs(jump) <= TOLERANCE] = 0.0
+    least, most = (np.where(adjacent & np.isfinite(jump), jump, end) for end in found.slope)
+    return found._replace(slope=(least, most))
+
+
+def _around(marks: Floats) -> Floats:
+    """The floats at and beside each mark, and where a comparison with it turns."""
+    turns = np.concatenate([marks + side * TOLERANCE * abs(marks) for side in (-1, 0, 1)])
+    return np.concatenate([turns, *(np.nextafter(turns, end) for end in (-math.inf, math.inf))])
+
+
+def _with_whole_shapes(variable: Variable) -> Variable:
+    if isinstance(variable, Output) and variable.kind in (
+        "mamdani",
+        "complex_mamdani",
+        "tsukamoto",
+    ):
+        return variable
+    terms = {
+        name: replace(term, shape=Whole((), term.shape))
+        for name, term in variable.terms.items()
+        if term.shape and not isinstance(term.shape, Formula)
+    }
+    return replace(variable, terms={**variable.terms, **terms})

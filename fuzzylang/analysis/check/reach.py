@@ -1,0 +1,150 @@
+"""Rules that can never fire, and the cut-offs and values that no applicant reaches."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from fuzzylang.analysis.check.axes import ENDLESS, Quantity, bits
+from fuzzylang.analysis.check.order import Ladder
+from fuzzylang.analysis.check.regions import Box, common
+from fuzzylang.analysis.check.subject import Subject
+from fuzzylang.analysis.check.usage import Findings
+from fuzzylang.analysis.check.wording import figure, quoted, setting
+from fuzzylang.engine.outputs import Firing, concluded_code
+from fuzzylang.model.primitives import Value, select
+from fuzzylang.model.rulebase import Output
+from fuzzylang.model.rules import weight
+from fuzzylang.syntax import nodes, spelling
+from fuzzylang.syntax.diagnostics import Diagnostic, warning
+
+
+def unreachable(subject: Subject) -> Findings:
+    """Outputs are taken in order, so that a value out of reach tells on the rules that test it."""
+    reach = Reach(subject)
+    for name in subject.base.order:
+        output = subject.base.variables[name]
+        if isinstance(output, Output) and subject.graph.firings[name]:
+            yield from reach.findings(output)
+
+
+class Reach:
+    """`limits` has, for the quantities that come from outputs, the points that applicants get."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._regions = regions = subject.regions
+        searched = [q for q in subject.derived if subject.reads_an_output(q)]
+        self.limits: Box = {regions.keys[quantity]: self._found(quantity) for quantity in searched}
+
+    def findings(self, output: Output) -> Findings:
+        subject, live = self._subject, []
+        firings = subject.graph.firings[output.name]
+        for firing, possible in zip(firings, subject.possible[output.name], strict=True):
+            boxes = self._reached(possible)
+            yield from self._dead_parts(firing.rule, output, bool(boxes))
+            live += [(firing, boxes)] if boxes else []
+        deciding, falls_through = [firing for firing, _ in live], True
+        if output.kind == "first":
+            ladder = Ladder(subject, output, live)
+            yield from ladder.findings()
+            deciding, falls_through = ladder.deciding, ladder.falls_through(self.limits)
+        if output.values:
+            yield from self._values(output, deciding, falls_through)
+
+    def _found(self, quantity: Quantity) -> int:
+        """Where nothing bounds a quantity, a search cannot be trusted to have found its ends."""
+        axis = self._subject.axis(quantity)
+        low, high = (end.value for end in self._subject.extremes(quantity))
+        if (
+            math.isnan(low + high)
+            or max(map(abs, self._subject.prover.bounds(quantity))) >= ENDLESS
+        ):
+            return axis.everything
+        slack = 1e-12 * max(abs(low), abs(high)) * np.where(axis.lows == axis.highs, 1, -1)
+        met = (axis.lows <= high + slack) & (axis.highs >= low - slack)
+        return bits(axis.blank | met)
+
+    def _reached(self, boxes: list[Box]) -> list[Box]:
+        limits = self.limits
+        cut = (common(box, {key: limits[key] for key in box if key in limits}) for box in boxes)
+        return [box for box in cut if box is not None]
+
+    def _dead_parts(self, rule: nodes.Rule, output: Output, fires: bool) -> Findings:
+        dead = [
+            clause
+            for clause in _required(rule.condition)
+            if not self._reached(self._regions.holding(clause, output))
+        ]
+        for clause in dead if fires else dead[:1]:
+            yield self._dead_clause(clause, output, fires)
+        if not fires and not dead:
+            why = "its condition can never hold" if weight(rule) else "its weight is 0"
+            message = f"this rule can never fire: {why}"
+            yield warning("never-fires", rule.span, message, "correct it, or delete it")
+
+    def _dead_clause(self, clause: nodes.Node, output: Output, fires: bool) -> Diagnostic:
+        subject = self._subject
+        quantity = self._regions.tested(clause)
+        certain = not self._regions.holding(clause, output)
+        text = quoted(clause, subject.base)
+        message = f"{text} never holds" if certain else f"no applicant was found with {text}"
+        message += self._extent(clause, quantity) + ("" if fires else ", so this rule never fires")
+        hint = "move the cut-off, or change what leads to it"
+        if isinstance(clause, nodes.IsMissing):
+            hint = "a row with that blank is not scored, unless there is a `when missing` line"
+        own_fault = not fires and not subject.reads_an_output(quantity)
+        return warning("never-fires" if own_fault else "out-of-reach", clause.span, message, hint)
+
+    def _extent(self, clause: nodes.Node, quantity: Quantity) -> str:
+        subject = self._subject
+        low, high = subject.prover.bounds(quantity)
+        if quantity in subject.derived and subject.reads_an_output(quantity):
+            low, high = (end.value for end in subject.extremes(quantity))
+        axis = subject.axis(quantity)
+        numeric = (axis.lows < axis.highs).any() or quantity in subject.derived
+        if isinstance(clause, nodes.IsMissing) or not numeric or not max(-low, high) < ENDLESS:
+            return ""
+        return f": {quoted(quantity, subject.base)} runs from {figure(low)} to {figure(high)}"
+
+    def _values(self, output: Output, deciding: list[Firing], falls_through: bool) -> Findings:
+        given = {concluded_code(output, firing.conclusion) for firing in deciding}
+        if output.kind == "vote":
+            given -= {*self._outvoted(output, given)}
+        if falls_through and output.default is not None and not math.isnan(output.default):
+            given.add(int(output.default))
+        line = setting(output, "values")
+        for code, value in enumerate(output.values):
+            if code not in given:
+                message = f"no applicant gets {spelling.text(value)} for `{output.name}`"
+                hint = "add or correct a rule that leads to it, or delete the value"
+                yield warning("unreachable-value", line.arguments[code].span, message, hint)
+        if (key := self._regions.keys.get(nodes.Name(output.name))) is not None:
+            axis = self._regions.axes[key]
+            self.limits[key] = bits(axis.blank | np.isin(axis.points, [*given]))
+
+    def _outvoted(self, output: Output, codes: set[int]) -> Iterator[int]:
+        """Values that get votes from some applicant, but win for none that a search finds."""
+        subject, name = self._subject, nodes.Name(output.name)
+        votes: dict[int, Value] = {}
+        for firing in subject.graph.firings[output.name]:
+            code = concluded_code(output, firing.conclusion)
+            votes[code] = votes.get(code, 0.0) + firing.strength
+        search, most = subject.search(name), reduce(np.maximum, votes.values())
+        for code in sorted(codes - {*search.measure(subject.crowd)[0]})[:20]:
+            won = np.equal(subject.value(name), code)
+            share = subject.measure(select(won, 2.0, np.divide(votes[code], most)))
+            _, best = replace(search, measure=share).highest(subject.crowd)
+            if 0 < best < 2:
+                yield code
+
+
+def _required(condition: nodes.Node) -> Iterator[nodes.Node]:
+    """The clauses that are not under a NOT."""
+    if isinstance(condition, nodes.And | nodes.Or):
+        for operand in condition.operands:
+            yield from _required(operand)
+    elif not isinstance(condition, nodes.Not | nodes.Always):
+        yield condition

@@ -1,0 +1,156 @@
+"""Moving applicants until a value is as high as it goes, or lies where it is wanted."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fuzzylang.analysis.check.axes import Flags, roundest
+from fuzzylang.analysis.check.probes import Probes, is_continuous
+from fuzzylang.engine.graph import Graph
+from fuzzylang.engine.plan import Floats
+from fuzzylang.engine.runner import Runner
+from fuzzylang.model.primitives import Value
+
+_STARTS = 12
+_ROUNDS = 25
+_LINE = 64
+_BRACKETS = 12
+_HALVINGS = 70
+# Steps times rows, for one round of a climb. A call on arrays costs as much as this many rows.
+_ROUND_WORK = 3e7
+
+
+class Measure:
+    """Some values of a graph, for any applicants: one row of the result to each value."""
+
+    def __init__(self, graph: Graph, probes: Probes, *values: Value) -> None:
+        self._probes = probes
+        self._run = Runner(graph.plan(dict(enumerate(values))), jobs=1)
+        self.steps = len(self._run.plan.steps)
+
+    def __call__(self, rows: Floats, **others: Floats) -> Floats:
+        return np.array([*self._run(self._probes.columns(rows) | others, len(rows)).values()])
+
+
+def thinned(items: Any, most: int) -> Any:
+    """At most so many of an array's items, evenly spread, with the first and the last."""
+    return items[np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)]
+
+
+def plainest(rows: Floats) -> int:
+    """The place of the applicant with the fewest blanks, and then the fewest digits."""
+    blanks = np.isnan(rows).sum(axis=1)
+    places = np.flatnonzero(blanks == blanks.min())[:200]
+    return int(min(places, key=lambda place: len(repr(rows[place].tolist()))))
+
+
+@dataclass(frozen=True)
+class Search:
+    """Changes the inputs in `names`, to steer the one value that `measure` gives."""
+
+    probes: Probes
+    measure: Measure
+    names: Sequence[str]
+
+    def highest(self, rows: Floats, sign: float = 1.0) -> tuple[Floats, float]:
+        """From the best of these applicants, climb one input at a time. NaN if none has a value."""
+        rng = np.random.default_rng(0)
+        moves = sum(min(len(self.probes.points[name]), _LINE) for name in self.names) + 1
+        starts = int(
+            np.clip(_ROUND_WORK / (moves * (self.measure.steps + rows.shape[1])), 2, _STARTS)
+        )
+        heights = self._heights(rows, sign)
+        best = np.argsort(-heights, kind="stable")[:starts]
+        rows, heights = rows[best], heights[best]
+        climbing = np.arange(len(rows))
+        for _ in range(_ROUNDS if self.names else 0):
+            rows[climbing], reached = self._step(rows[climbing], heights[climbing], sign, rng)
+            gained = reached > heights[climbing]
+            heights[climbing] = reached
+            if not len(climbing := climbing[gained]):
+                break
+        tops = np.flatnonzero(heights == heights.max())
+        top = tops[plainest(rows[tops])]
+        return rows[top], sign * heights[top] if np.isfinite(heights[top]) else math.nan
+
+    def aim(self, rows: Floats, lows: Floats, highs: Floats) -> tuple[Floats, Flags]:
+        """Change one input of each applicant so that the value lies strictly between their low and
+        high, or is their low where those are the same. Also flags those for whom that worked."""
+        inputs = [self.probes.inputs[self.probes.places[name]] for name in self.names]
+        inputs = [input for input in inputs if is_continuous(input)]
+        if not inputs or not len(rows):
+            return rows, np.zeros(len(rows), dtype=bool)
+        turn, each = np.arange(len(rows)) % len(inputs), np.arange(len(rows))
+        places = np.array([self.probes.places[input.name] for input in inputs])[turn]
+        whole = np.array([input.date for input in inputs])[turn]
+
+        def side(which: Any, cells: Floats) -> Floats:
+            tried = rows[which]
+            tried[np.arange(len(tried)), places[which]] = cells
+            (value,), low, high = self.measure(tried), lows[which], highs[which]
+            inside = (low < value) & (value < high) | (value == low) & (low == high)
+            return np.where(inside, 0.0, np.where(value <= low, -1.0, value * 0 + 1))
+
+        points = [self.probes.points[input.name] for input in inputs]
+        spread = np.linspace(0, 1, _BRACKETS)
+        cells = np.array([p[np.round(spread * (len(p) - 1)).astype(int)] for p in points])[turn]
+        sides = side(np.repeat(each, _BRACKETS), cells.ravel()).reshape(cells.shape)
+        crossed = sides[:, :-1] * sides[:, 1:] < 0
+        at, hit = crossed.argmax(axis=1), (sides == 0).any(axis=1)
+        found = cells[each, (sides == 0).argmax(axis=1)]
+        start, stop, before = cells[each, at], cells[each, at + 1], sides[each, at]
+        open_ = np.flatnonzero(crossed.any(axis=1) & ~hit)
+        for _ in range(_HALVINGS):
+            middle = roundest(start[open_], stop[open_], 0.1)
+            middle = np.where(whole[open_], np.round(middle), middle)
+            room = (start[open_] < middle) & (middle < stop[open_])
+            open_, middle = open_[room], middle[room]
+            if not len(open_):
+                break
+            now = side(open_, middle)
+            found[open_], hit[open_] = middle, now == 0
+            start[open_] = np.where(now == before[open_], middle, start[open_])
+            stop[open_] = np.where(now == before[open_], stop[open_], middle)
+            open_ = open_[abs(now) == 1]
+        aimed = rows.copy()
+        aimed[each[hit], places[hit]] = found[hit]
+        return aimed, hit
+
+    def _heights(self, rows: Floats, sign: float) -> Floats:
+        return np.fmax(sign * self.measure(rows)[0], -math.inf)
+
+    def _step(
+        self, rows: Floats, heights: Floats, sign: float, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """Find each input's best cell alone. Then make the best one, two, four… changes at once."""
+        options = [self._options(name, rng) for name in self.names]
+        lines = [
+            self.probes.lines(rows, *option) for option in zip(self.names, options, strict=True)
+        ]
+        reached = np.split(
+            self._heights(np.vstack(lines), sign), np.cumsum([*map(len, lines)])[:-1]
+        )
+        reached = [line.reshape(len(rows), -1) for line in reached]
+        cells = np.column_stack(
+            [o[r.argmax(axis=1)] for o, r in zip(options, reached, strict=True)]
+        )
+        tops = np.column_stack([line.max(axis=1) for line in reached])
+        ranks = np.argsort(np.argsort(-tops, axis=1, kind="stable"), axis=1)
+        places = [self.probes.places[name] for name in self.names]
+        counts = [0, *2 ** np.arange(len(places).bit_length() + 1)]
+        tried = np.repeat(rows[None], len(counts), axis=0)
+        for changed, count in zip(tried, counts, strict=True):
+            worthwhile = (ranks < count) & (tops > heights[:, None])
+            changed[:, places] = np.where(worthwhile, cells, rows[:, places])
+        results = self._heights(np.vstack([*tried]), sign).reshape(len(counts), -1)
+        return tried[results.argmax(axis=0), np.arange(len(rows))], results.max(axis=0)
+
+    def _options(self, name: str, rng: np.random.Generator) -> Floats:
+        points = self.probes.points[name]
+        if len(points) > _LINE:
+            points = np.hstack([points[[0, -1]], rng.choice(points, _LINE - 2, replace=False)])
+        optional = self.probes.inputs[self.probes.places[name]].when_missing != "stop"
+        return np.append(points, [math.nan] * optional)

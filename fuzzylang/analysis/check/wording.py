@@ -1,0 +1,70 @@
+"""How findings speak of rules, numbers and places."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fuzzylang.analysis.check.axes import ENDLESS, Axis, Quantity
+from fuzzylang.errors import listing
+from fuzzylang.model.rulebase import RuleBase, Variable
+from fuzzylang.syntax import nodes, spelling
+
+
+def rule_name(rule: nodes.Rule, base: RuleBase) -> str:
+    line, _ = base.source.position(rule.span.start)
+    return f"`{rule.name.text}` on line {line}" if rule.name else f"the rule on line {line}"
+
+
+def quoted(node: nodes.Node, base: RuleBase) -> str:
+    """Part of the file, on one line. A difference that no rule spells out has no place."""
+    if isinstance(node, nodes.Arithmetic) and node.span == nodes.NOWHERE:
+        return " less ".join(quoted(operand, base) for operand in node.operands)
+    text = node.text if isinstance(node, nodes.Name) else " ".join(base.source[node.span].split())
+    return f"`{text}`"
+
+
+def figure(number: float, digits: int = 6) -> str:
+    return spelling.number(float(f"{number:.{digits}g}"))
+
+
+def shown(variable: Variable, *values: float) -> list[str]:
+    """Values of a variable, with enough digits to tell them apart."""
+    if variable.values:
+        listed = [*map(spelling.text, variable.values), "not listed"]
+        return [listed[int(value)] for value in values]
+    digits = next(n for n in range(6, 18) if len({figure(v, n) for v in values}) == len({*values}))
+    return [figure(value, digits) for value in values]
+
+
+def place(quantity: Quantity, axis: Axis, points: int, base: RuleBase) -> str:
+    """Some points of an axis, which for a number are in one run: `debt` is from 40 to 60."""
+    variable = base.variables[quantity.text] if isinstance(quantity, nodes.Name) else None
+    stated = np.flatnonzero(axis.flags(points & axis.stated))
+    parts = ["blank"] if points & ~axis.stated else []
+    if variable and variable.values:
+        parts = [*shown(variable, *axis.points[stated]), *parts]
+    elif len(stated):
+        parts.insert(0, _run(axis, stated[0], stated[-1]))
+    return f"{quoted(quantity, base)} is {listing(parts)}"
+
+
+def _run(axis: Axis, first: int, last: int) -> str:
+    low, high = axis.lows[first], axis.highs[last]
+    if low == high:
+        return figure(low, 15)
+    closed = low == axis.points[first], high == axis.points[last]
+    if all(closed):
+        return f"from {figure(low, 15)} to {figure(high, 15)}"
+
+    def sides() -> Iterator[str]:
+        if low > -ENDLESS:
+            yield f"{'at least' if closed[0] else 'above'} {figure(low, 15)}"
+        if high < ENDLESS:
+            yield f"{'at most' if closed[1] else 'below'} {figure(high, 15)}"
+
+    return " and ".join(sides()) or "any number"
+
+
+def setting(variable: Variable, key: str) -> nodes.Setting:
+    """A line that the variable is known to have."""
+    return next(n for n in variable.node.lines if isinstance(n, nodes.Setting) and n.key == key)
