@@ -98,11 +98,19 @@ class Binned:
         for ends in combinations(self.knots.tolist(), 2):
             share = np.interp(self.centres, ends, (0, 1)) @ self.counts / len(self.index)
             terms.append(Term("rising" if share <= 0.5 else "falling", ends))
-        singles = np.eye(len(self.feature.values))[np.argsort(self.counts[: len(self.feature.values)], kind="stable")]
-        terms += [Term("among", tuple(row)) for row in singles[: 1 if len(singles) == 2 else None].tolist()]
+        count = len(self.feature.values)
+        rarest_first = np.eye(count)[np.argsort(self.counts[:count], kind="stable")]
+        singles = rarest_first[:1] if count == 2 else rarest_first
+        terms += [Term("among", tuple(single)) for single in singles.tolist()]
         return [Clause(name, term) for term in [*terms, None]]
 
     @cached_property
     def table(self) -> Floats:
         """The grades of `clauses`, one line each."""
         return np.array([self.grades(clause) for clause in self.clauses])
+
+    @cached_property
+    def halving(self) -> Clause:
+        """The clause whose grade varies most over the rows."""
+        shares = self.counts / len(self.index)
+        return self.clauses[int(np.argmax(self.table**2 @ shares - (self.table @ shares) ** 2))]

@@ -36,7 +36,8 @@ Condition = tuple[Clause, ...]
 class Rule:
     """A rule that concludes a number, or one of the output's terms by its name.
 
-    `adverse` picks the wording of BECAUSE: the condition itself, or the lack of it.
+    `adverse` says that it raises the estimate. That picks the wording of BECAUSE: the condition
+    itself, or the lack of it. With `either`, the clauses are joined by OR.
     """
 
     condition: Condition
@@ -44,6 +45,7 @@ class Rule:
     adverse: bool
     weight: float = 1.0
     name: str = ""
+    either: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,18 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Loss:
-    """The weighted negative log-likelihood of scores: log-odds if `binary`, else estimates of y."""
+    """The weighted negative log-likelihood of scores: log-odds if `binary`, else estimates of y.
+
+    `offset` is added to every score: what an existing model already says of each row.
+    """
 
     y: Floats
     weight: Floats
     binary: bool
+    offset: Floats | None = None
 
     def __call__(self, score: Floats) -> float:
+        score = score if self.offset is None else score + self.offset
         if not self.binary:
             return float(self.weight @ (self.y - score) ** 2) / 2
         softplus = np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))
@@ -27,6 +32,7 @@ class Loss:
 
     def slopes(self, score: Floats) -> tuple[Floats, Floats]:
         """For each row, the pull on its score (minus the gradient) and the curvature."""
+        score = score if self.offset is None else score + self.offset
         if not self.binary:
             return self.weight * (self.y - score), self.weight
         chance = expit(score)
@@ -34,12 +40,13 @@ class Loss:
 
     @property
     def level(self) -> float:
-        """The best single score for all rows."""
+        """The best single score for all rows, were there no offset."""
         mean = float(np.average(self.y, weights=self.weight))
         return float(np.log((mean + 1e-9) / (1 - mean + 1e-9))) if self.binary else mean
 
     def take(self, rows: Rows) -> "Loss":
-        return Loss(self.y[rows], self.weight[rows], self.binary)
+        offset = None if self.offset is None else self.offset[rows]
+        return Loss(self.y[rows], self.weight[rows], self.binary, offset)
 
 
 def gram(strengths: Floats, curvature: Floats) -> Floats:
@@ -49,7 +56,7 @@ def gram(strengths: Floats, curvature: Floats) -> Floats:
 
 
 def solve(matrix: Floats, pull: Floats, signs: Floats | None = None) -> Floats:
-    """The w that minimises ½ wᵀ·matrix·w − pullᵀ·w, with signs · w ≥ 0."""
+    """The w that minimises ½ wᵀ·matrix·w - pullᵀ·w, with signs · w ≥ 0."""
     free = np.linalg.solve(matrix, pull).astype(np.float64)
     if signs is None or (signs * free >= 0).all():
         return free
@@ -71,7 +78,7 @@ def newton(
 ) -> tuple[Floats, float]:
     """The points w that minimise loss(offset + w · strengths) + ½ Σ ridge · w², and that minimum.
 
-    `strengths` has one line a rule. A sign of 1 or −1 keeps those points on that side of zero.
+    `strengths` has one line a rule. A sign of 1 or -1 keeps those points on that side of zero.
     To shrink toward other points than zero, put their scores in `offset`.
     """
     ridge = ridge + 1e-9

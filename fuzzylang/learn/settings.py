@@ -82,7 +82,9 @@ def _convert(key: str, value: Any, hint: Any) -> Any:
     origin, options = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         empty = value is None or (isinstance(value, str) and value in _NOTHING)
-        return None if empty else _convert(key, value, next(o for o in options if o is not NoneType))
+        return (
+            None if empty else _convert(key, value, next(o for o in options if o is not NoneType))
+        )
     if origin is tuple:
         if isinstance(value, Mapping):
             value = [f"{_convert(key, k, str)}:{_convert(key, v, str)}" for k, v in value.items()]

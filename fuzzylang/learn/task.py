@@ -42,13 +42,36 @@ class Progress:
     def report(self, done: float, loss: float) -> None:
         """Note the share of the work that is done, and the best mean loss so far."""
 
+    def stage(self, place: int, count: int) -> "Progress":
+        """Where to report on one of `count` equal parts of the work."""
+        return _Stage(self, place, count)
+
+
+@dataclass
+class _Stage(Progress):
+    whole: Progress
+    place: int
+    count: int
+
+    @property
+    def stopped(self) -> bool:
+        return self.whole.stopped
+
+    @stopped.setter
+    def stopped(self, stopped: bool) -> None:
+        self.whole.stopped = stopped
+
+    def report(self, done: float, loss: float) -> None:
+        self.whole.report((self.place + done) / self.count, loss)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Task:
     """Rows to learn from. `loss.y` is 1 for a bad outcome and 0 for a good one, or any number.
 
     Rows with the same number in `groups` belong on the same side of any split. `monotone` has 1
-    for each feature with which the estimate must never fall, and −1 where it must never rise.
+    for each feature with which the estimate must never fall, and -1 where it must never rise.
+    `worse` is 1 if a higher `y` is worse, -1 if a lower one is, and 0 if neither.
     `prefix` starts the names of the model's lets, which no input's name does. `named` has a feature for
     each of the `columns` that the method's settings name; a date is there and not in `features`.
     """
@@ -60,6 +83,7 @@ class Task:
     max_clauses: int = 3
     monotone: Mapping[str, int] = field(default_factory=dict)
     named: Mapping[str, Feature] = field(default_factory=dict)
+    worse: int = 1
     seed: int = 0
     prefix: str = "unit_"
     progress: Progress = field(default_factory=Progress)

@@ -1,0 +1,150 @@
+"""From some rows of a dataset to the text of a rule file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fuzzylang.engine.scorer import Scorer
+from fuzzylang.learn import layout, naming
+from fuzzylang.learn.dataset import Dataset
+from fuzzylang.learn.fitting import Floats, Loss, Rows, newton
+from fuzzylang.learn.layout import Part
+from fuzzylang.learn.options import Recipe
+from fuzzylang.learn.rounding import roundest
+from fuzzylang.learn.screening import ranked
+from fuzzylang.learn.segments import Segment, segments
+from fuzzylang.learn.task import Feature, Progress, Task
+from fuzzylang.model import build
+
+_WORSE = {"binary": 1, "grades": -1}
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`ranking` has the columns that `max_inputs` kept, each with the share of loss it removes."""
+
+    text: str
+    notes: list[str] = field(default_factory=list)
+    ranking: list[tuple[str, float]] = field(default_factory=list)
+
+
+class Training:
+    """Only these rows are seen: for fills and ranges, for choosing inputs, and for fitting."""
+
+    def __init__(self, data: Dataset, recipe: Recipe, rows: Rows) -> None:
+        self.data, self.recipe, self.goal = data, recipe, data.goal
+        columns = [*filter(None, [data.segments]), *data.columns.values(), *data.named.values()]
+        chances = layout.class_outputs(self.goal)
+        taken = [
+            c.replace("chance", w, 1) for c in chances for w in ("chance", "score", "log_odds")
+        ]
+        names = naming.input_names([column.header for column in columns], taken)
+        self.features = {c.header: c.feature(names[c.header], rows) for c in reversed(columns)}
+        self.features = {header: self.features[header] for header in names}
+        self.inputs = [self.features[header] for header in data.columns]
+        self.monotone = {names[header]: sign for header, sign in data.monotone.items()}
+        binary = self.goal.kind in ("binary", "classes")
+        self.losses = [Loss(y[rows], data.weight[rows], binary) for y in self.goal.targets()]
+        self.groups = data.groups[rows]
+
+    def run(self, progress: Progress) -> Trained:
+        """The best of the restarts, by the loss of its own text on these rows."""
+        options, inputs, ranking, note = self.recipe.options, self.inputs, [], ""
+        if options.max_inputs:
+            count = max(options.max_inputs, len(self.monotone))
+            best = ranked(inputs, self.losses, self.groups, list(self.monotone), count)
+            ranking = [(feature.column, share) for feature, share in best]
+            inputs = [feature for feature in inputs if feature.column in dict(ranking)]
+        found = [Segment(np.arange(len(self.groups)))]
+        if self.data.segments:
+            by = self.features[self.data.segments.header]
+            found, note = segments(by, self.losses, options.min_segment)
+        attempts: list[list[list[Part]]] = []
+        for restart in range(options.restarts):
+            if not attempts or not progress.stopped:
+                stage = progress.stage(restart, options.restarts)
+                attempts.append(self._fit(inputs, found, options.seed + 1009 * restart, stage))
+        fitted = min(attempts, key=self._loss) if len(attempts) > 1 else attempts[0]
+        cut_offs = None
+        if self.goal.kind == "grades":
+            cut_offs = _cut_offs(self._estimates(fitted)[0], self.losses[0], len(self.goal.classes))
+        notes = [note, *(note for parts in fitted for part in parts for note in part.model.notes)]
+        return Trained(
+            self._text(fitted, cut_offs), list(filter(None, dict.fromkeys(notes))), ranking
+        )
+
+    def _fit(
+        self, inputs: Sequence[Feature], found: Sequence[Segment], seed: int, progress: Progress
+    ) -> list[list[Part]]:
+        """A model for each target and segment. Rules that pick the class count toward the limit."""
+        rules = (self.recipe.max_rules - max(len(self.goal.classes) - 1, 0)) // len(self.losses)
+        worse, count = _WORSE.get(self.goal.kind, 0), len(self.losses) * len(found)
+        prefix = "unit_"
+        while any(feature.name.startswith(prefix) for feature in self.features.values()):
+            prefix = f"hidden_{prefix}"
+        fitted: list[list[Part]] = [[] for _ in self.losses]
+        for done in range(count):
+            target, segment = done // len(found), found[done % len(found)]
+            task = Task(
+                features=tuple(inputs),
+                loss=self.losses[target],
+                groups=self.groups,
+                max_rules=max(rules - bool(segment.gate), 1),
+                max_clauses=2 if segment.gate else 3,
+                monotone={name: sign * (worse or 1) for name, sign in self.monotone.items()},
+                named={typed: self.features[c.header] for typed, c in self.data.named.items()},
+                worse=worse,
+                seed=seed,
+                prefix=prefix if count == 1 else f"{prefix}{done + 1}_",
+                progress=progress.stage(done, count),
+            )
+            model = self.recipe.method.fit(task.take(segment.rows), self.recipe.settings)
+            fitted[target].append(Part(model, segment.gate))
+        return fitted
+
+    def _text(
+        self, fitted: Sequence[Sequence[Part]], cut_offs: Sequence[float] | None = None
+    ) -> str:
+        features = list(self.features.values())
+        return layout.rule_file(self.goal, features, fitted, self.monotone, cut_offs)
+
+    def _estimates(self, fitted: Sequence[Sequence[Part]]) -> list[Floats]:
+        """What the text says of each target on these rows."""
+        cells = {f.name: np.where(f.missing, np.nan, f.x) for f in self.features.values()}
+        outputs = Scorer(build.parse(self._text(fitted))).score(cells, len(self.groups)).outputs
+        return [
+            outputs[name]
+            for name in layout.class_outputs(self.goal) or [layout.estimate(self.goal)]
+        ]
+
+    def _loss(self, fitted: Sequence[Sequence[Part]]) -> float:
+        total = 0.0
+        for loss, estimate in zip(self.losses, self._estimates(fitted), strict=True):
+            chance = np.clip(estimate, 1e-9, 1 - 1e-9)
+            total += loss(np.log(chance / (1 - chance)) if loss.binary else estimate)
+        return total if np.isfinite(total) else np.inf
+
+
+def _cut_offs(score: Floats, loss: Loss, count: int) -> list[float]:
+    """For each grade but the worst, the score at which it or a better one becomes the likelier.
+
+    Where the rows allow it, every grade keeps some of their scores, so none is out of reach.
+    """
+    seen, standard = np.unique(score), (score - score.mean()) / (score.std() or 1)
+    lines, wishes = np.vstack([np.ones(len(score)), standard]), []
+    for grade in range(count - 1):
+        better = Loss((loss.y >= 100 * (count - grade)) * 1.0, loss.weight, binary=True)
+        (level, slope), _ = newton(lines, better, np.array([0.01, 0.01]))
+        wishes.append(score.mean() - score.std() * level / max(slope, 1e-9))
+    if len(seen) < count:
+        return [100.0 * (count - grade) - 50 for grade in range(count - 1)]
+    cut_offs, above = [], len(seen)
+    for grade, wish in enumerate(wishes):
+        place = int(np.clip(np.searchsorted(seen, wish), count - 1 - grade, above - 1))
+        low, high = seen[place - 1], seen[place]
+        if count - 1 - grade < place < above - 1:
+            low, high = max(wish - 2, seen[count - 2 - grade]), min(wish + 2, seen[above - 1])
+        cut_offs.append(roundest(low + (high - low) / 100, high - (high - low) / 100))
+        above = int(np.searchsorted(seen, cut_offs[-1]))
+    return cut_offs

@@ -1,0 +1,185 @@
+"""Inputs, terms and rules as the text of a rule file."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from decimal import Decimal
+
+from fuzzylang.learn import naming
+from fuzzylang.learn.draft import Clause, Let, Rule, Term
+from fuzzylang.learn.task import Feature
+from fuzzylang.syntax import spelling
+
+WIDTH = 100
+INDENT = "    "
+
+
+def wrapped(start: str, items: Sequence[str], end: str = "") -> str:
+    """An indented line with a list, broken after commas where it is too long."""
+    lines = [INDENT + start]
+    for place, item in enumerate(items):
+        item += "," if place < len(items) - 1 else end
+        if place and len(lines[-1]) + len(item) >= WIDTH:
+            lines.append(2 * INDENT + item)
+        else:
+            lines[-1] += f" {item}" if place else item
+    return "\n".join(lines)
+
+
+def amount(number: float, feature: Feature | None) -> str:
+    """A number as the feature's cells have it."""
+    if feature and feature.percent and number:
+        return f"{Decimal(repr(float(number))).scaleb(2):f}%"
+    return spelling.number(number)
+
+
+def term_line(name: str, term: Term, feature: Feature | None = None) -> str:
+    if term.shape == "among" and feature:
+        graded = sorted(zip(term.numbers, feature.values, strict=True), key=lambda pair: -pair[0])
+        items = [
+            spelling.text(value) + (f": {spelling.number(grade)}" if grade != 1 else "")
+            for grade, value in graded
+            if grade
+        ]
+    elif term.shape == "points":
+        pairs = zip(term.numbers[::2], term.numbers[1::2], strict=True)
+        items = [f"{amount(x, feature)}: {spelling.number(grade)}" for x, grade in pairs]
+    else:
+        plain = term.shape in ("sigmoid", "bell")
+        items = [amount(number, None if plain else feature) for number in term.numbers]
+    return wrapped(f"{name} = {term.shape}(", items, f") phase {term.phase}" if term.phase else ")")
+
+
+def input_lines(feature: Feature) -> list[str]:
+    """An input that gives every row a value: gaps and new categories are filled, extremes cut."""
+    lines = [f"column {spelling.text(feature.column)}"] if feature.column != feature.name else []
+    lines.append(f"label {spelling.text(naming.label(feature.column))}")
+    if feature.values:
+        lines.append(wrapped("values ", list(map(spelling.text, feature.values))).lstrip())
+        fill = spelling.text(feature.values[int(feature.fill)])
+    elif feature.date:
+        lines.append("date")
+        fill = spelling.text((date(1970, 1, 1) + timedelta(feature.fill)).isoformat())
+    else:
+        fill = amount(feature.fill, feature)
+    if feature.range:
+        lines.append("range " + " to ".join(amount(end, feature) for end in feature.range))
+    if feature.unit:
+        lines.append(f"unit {spelling.text(feature.unit)}")
+    if feature.codes:
+        lines.append(f"missing codes {', '.join(map(spelling.cell, feature.codes))}")
+    lines.append(f"when missing use {fill}")
+    if feature.values or feature.range:
+        lines.append(f"when outside {'missing' if feature.values else 'clamp'}")
+    return [f"input {feature.name}", *(INDENT + line for line in lines)]
+
+
+class Writer:
+    """Names the terms that these rules use, and then writes declarations and rules with them."""
+
+    def __init__(
+        self, features: Iterable[Feature], lets: Iterable[Let], clauses: Iterable[Clause]
+    ) -> None:
+        self.features = {feature.name: feature for feature in features}
+        self.lets = {let.name: let for let in lets}
+        terms: dict[str, dict[Term, None]] = {}
+        for clause in clauses:
+            own = terms.setdefault(clause.variable, {})
+            if clause.term and self._value(clause) is None:
+                own[clause.term] = None
+        self.terms = {
+            variable: naming.term_names(list(own), self.features.get(variable))
+            for variable, own in terms.items()
+        }
+        self._short = naming.short_names(terms)
+        self._rule_names = naming.Names()
+
+    def declarations(self, also: Iterable[str]) -> list[str]:
+        """Every input that a rule reads, or a let, or that is in `also`; then the lets."""
+        lets = [let for let in self.lets.values() if let.name in self.terms or let.name in also]
+        used = {*self.terms, *also, *(name for let in lets for name in let.reads)}
+        heads = {name: input_lines(f) for name, f in self.features.items() if name in used}
+        for let in lets:
+            heads[let.name] = [f"let {let.name} = {let.expression}"]
+            heads[let.name] += [f"{INDENT}label {spelling.text(let.label)}"] if let.label else []
+        return ["\n".join([*head, *self._term_lines(name)]) for name, head in heads.items()]
+
+    def _term_lines(self, variable: str) -> list[str]:
+        named: Mapping[Term, str] = self.terms.get(variable, {})
+        order = sorted(named, key=lambda term: (naming.facing(term), term.numbers))
+        return [term_line(named[term], term, self.features.get(variable)) for term in order]
+
+    def rule(self, rule: Rule, conclusion: str, gate: Clause | None = None, start: str = "") -> str:
+        """A named rule with its reason. `gate` narrows it to a segment; `start` begins its name."""
+        joiner = " OR " if rule.either else " AND "
+        condition = joiner.join(map(self._clause, rule.condition))
+        if gate:
+            inner = f"({condition})" if rule.either else condition
+            condition = " AND ".join(filter(None, (self._clause(gate), inner)))
+        parts = [f"THEN {conclusion}"]
+        if rule.weight != 1:
+            parts[0] += f" WEIGHT {spelling.number(rule.weight)}"
+        if because := self._because(
+            rule if rule.condition or not gate else replace(rule, condition=(gate,))
+        ):
+            parts.append(f"BECAUSE {spelling.text(because)}")
+        return _folded([f"{self._name(rule, gate, start)}: IF {condition or 'always'}", *parts])
+
+    def _value(self, clause: Clause) -> str | None:
+        """The one category that a clause picks out, if it needs no term."""
+        term = clause.term
+        if not term or term.shape != "among" or term.phase or term.name:
+            return None
+        if sorted(term.numbers)[-2:] not in ([0, 1], [1]):
+            return None
+        return self.features[clause.variable].values[term.numbers.index(1)]
+
+    def _word(self, clause: Clause) -> str:
+        return self.terms[clause.variable][clause.term] if clause.term else "missing"
+
+    def _clause(self, clause: Clause) -> str:
+        value = self._value(clause)
+        said = self._word(clause) if value is None else spelling.text(value)
+        return f"{clause.variable} IS {'NOT ' * clause.negated}{said}"
+
+    def _name(self, rule: Rule, gate: Clause | None, start: str) -> str:
+        def word(clause: Clause) -> str:
+            value = self._value(clause)
+            return self._word(clause) if value is None else "_".join(naming.words(value)[:3])
+
+        parts = [
+            "_".join(filter(None, (self._short[c.variable], "not" * c.negated, word(c))))
+            for c in rule.condition
+        ]
+        if len(parts) > 1 and len("_and_".join(parts)) > 40:
+            parts = [self._short[clause.variable] for clause in rule.condition[:3]]
+        own = rule.name or ("_or_" if rule.either else "_and_").join(parts) or "baseline"
+        name = "_".join(filter(None, (start, gate and word(gate), own)))
+        return self._rule_names.take(name if name.isidentifier() else f"segment_{name}")
+
+    def _because(self, rule: Rule) -> str:
+        """What counts against an applicant: the condition, or for a reward the lack of it."""
+        sayings = []
+        for clause in rule.condition:
+            feature, let = self.features.get(clause.variable), self.lets.get(clause.variable)
+            subject = naming.label(feature.column) if feature else let and let.label
+            subject = subject or naming.label(clause.variable)
+            if sayings and not subject[:2].isupper():
+                subject = subject[0].lower() + subject[1:]
+            negated = clause.negated == rule.adverse
+            if (value := self._value(clause)) is None:
+                sayings.append(naming.saying(subject, self._word(clause), negated))
+            else:
+                sayings.append(f"{subject} is {'not ' * negated}'{value}'")
+        return (" and " if rule.either != rule.adverse else " or ").join(sayings)
+
+
+def _folded(parts: Sequence[str]) -> str:
+    lines = [parts[0]]
+    for part in parts[1:]:
+        fits = len(" ".join(parts)) <= WIDTH or (len(lines) > 1 and len(lines[-1] + part) < WIDTH)
+        if fits:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(INDENT + part)
+    return "\n".join(lines)
