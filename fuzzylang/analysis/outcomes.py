@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from fuzzylang.errors import FuzzyError, counted, listing, nearest
 from fuzzylang.model.rulebase import Cell, Predicts, fold
@@ -18,11 +19,11 @@ from fuzzylang.tables.style import Style
 from fuzzylang.tables.table import Batch, Table
 
 Kind = Literal["binary", "classes", "numbers"]
+Mask = NDArray[np.bool_]
 
 MOST_CLASSES = 50
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _CONVENTIONS: tuple[tuple[Cell, Cell], ...] = ((1.0, 0.0), ("bad", "good"))
-_BLANK = "no outcome"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +61,7 @@ class Outcomes:
     """`y` is 1 for bad and 0 for good, a place in `classes`, or the number; NaN where left out.
 
     `column` is the table's name for it, `predicts` is the line that reads these outcomes again,
-    and `left_out` counts rows by cause.
+    and `omitted` marks the rows left out, by cause.
     """
 
     kind: Kind
@@ -68,7 +69,15 @@ class Outcomes:
     predicts: Predicts
     y: Floats
     classes: tuple[str, ...] = ()
-    left_out: Mapping[str, int] = field(default_factory=dict)
+    omitted: Mapping[str, Mask] = field(default_factory=dict)
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        return self.left_out_of(np.isnan(self.y))
+
+    def left_out_of(self, rows: Mask) -> dict[str, int]:
+        counts = {cause: int((marks & rows).sum()) for cause, marks in self.omitted.items()}
+        return {cause: count for cause, count in counts.items() if count}
 
     def summary(self) -> str:
         known = self.y[~np.isnan(self.y)]
@@ -181,8 +190,7 @@ class _Column:
             )
         if np.ptp(values[known]) == 0:
             raise self._one_value(spelling.number(values[known][0]))
-        others = int(np.isinf(values).sum()) - len(self.faults)
-        return self._outcomes("numbers", np.where(known, values, np.nan), "not a number", others)
+        return self._outcomes("numbers", values, "not a number")
 
     def _present(self, cells: Sequence[Cell], word: str) -> set[Cell]:
         """A month may lack one of several listed values, but one that is nearly there is a slip."""
@@ -223,13 +231,19 @@ class _Column:
             for key in self.keys.values()
         ]
         y = self.cells.replace_strict(list(self.keys), pl.Series(found), default=None).to_numpy()
-        return self._outcomes(kind, np.where(np.isinf(y), np.nan, y), cause, int(np.isinf(y).sum()))
+        return self._outcomes(kind, y, cause)
 
-    def _outcomes(self, kind: Kind, y: Floats, cause: str, others: int) -> Outcomes:
-        blank = int(np.isnan(y).sum()) - others - len(self.faults)
-        counts = {_BLANK: blank, cause: others, "malformed": len(self.faults)}
-        left_out = {why: rows for why, rows in counts.items() if rows}
-        return Outcomes(kind=kind, column=self.name, predicts=self.predicts, y=y, left_out=left_out)
+    def _outcomes(self, kind: Kind, y: Floats, cause: str) -> Outcomes:
+        """`y` is NaN where a cell is blank, and infinite where it is left out for this cause."""
+        malformed = np.isin(np.arange(len(y)), list(self.faults))
+        omitted = {"no outcome": np.isnan(y) & ~malformed, cause: np.isinf(y) & ~malformed}
+        return Outcomes(
+            kind=kind,
+            column=self.name,
+            predicts=self.predicts,
+            y=np.where(np.isinf(y), np.nan, y),
+            omitted=omitted | {"malformed": malformed},
+        )
 
     def _require_two(self, keys: Iterable[Cell]) -> None:
         first, *others = keys

@@ -99,15 +99,15 @@ def bad_probability(base: RuleBase, output: Output, results: Mapping[str, Value]
     """
     if output.odds:
         return probability(results[output.name], output.odds)
-    if _is_probability(output):
+    if is_probability(output):
         return results[output.name]
     pd = base.variables.get("pd")
-    if isinstance(pd, Output) and _is_probability(pd) and output.name in upstream(base, "pd"):
+    if isinstance(pd, Output) and is_probability(pd) and output.name in upstream(base, "pd"):
         return None if output.values else results["pd"]
     return None
 
 
-def _is_probability(output: Output) -> bool:
+def is_probability(output: Output) -> bool:
     if output.values or output.adverse == "low":
         return False
     if output.name == "pd":
@@ -118,3 +118,10 @@ def _is_probability(output: Output) -> bool:
 
 def _is_probability_call(output: Output) -> bool:
     return isinstance(output.expression, nodes.Call) and output.expression.function == "probability"
+
+
+def decision_output(base: RuleBase) -> Output | None:
+    """The output `decision` if it has values, or else the file's last that no other builds on."""
+    categories = [output for output in base.outputs if output.values]
+    named = [output for output in categories if output.name == "decision"]
+    return next(reversed(named or last(base, categories)), None)

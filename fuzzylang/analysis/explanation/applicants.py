@@ -1,0 +1,100 @@
+"""The one applicant to explain: a row of a table, values given by name, or both."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from fuzzylang.analysis.applicant import match_keys
+from fuzzylang.errors import FuzzyError, counted, listing
+from fuzzylang.model.rulebase import RuleBase
+from fuzzylang.tables.cells import read_cell, show_cell
+from fuzzylang.tables.columns import Encoder
+from fuzzylang.tables.reading import AS_FOUND, Reading
+from fuzzylang.tables.table import Batch, Table
+from fuzzylang.tables.values import spelled
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applicant:
+    """`cells` has each input as it was written, and `values` as the engine takes it.
+
+    `fault` says why the row could not be split. `fractional` names the inputs that are known to
+    take other values than whole numbers.
+    """
+
+    cells: Mapping[str, str | None]
+    values: Mapping[str, float]
+    row: int | None = None
+    fault: str | None = None
+    fractional: frozenset[str] = field(default_factory=frozenset)
+
+
+def from_values(
+    base: RuleBase,
+    given: Mapping[str, object],
+    over: Applicant | None = None,
+    reading: Reading = AS_FOUND,
+) -> Applicant:
+    """Values by input name or by column. An input not given is as in `over`, or else missing."""
+    names = [variable.name for variable in base.inputs]
+    over = over or Applicant(cells=dict.fromkeys(names), values=dict.fromkeys(names, math.nan))
+    keys = match_keys(base, list(given))
+    cells = {name: spelled(given[key]) for name, key in keys.items()}
+    values = {
+        v.name: read_cell(v, given[keys[v.name]], reading) for v in base.inputs if v.name in keys
+    }
+    return replace(over, cells={**over.cells, **cells}, values={**over.values, **values})
+
+
+def from_row(base: RuleBase, table: Table, row: int) -> Applicant:
+    """1 is the first row under the header."""
+    encoder, rows = Encoder(base, table), 0
+    for start, batch in _numbered(table):
+        rows = start + len(batch)
+        if start < row <= rows:
+            return _applicant(encoder, batch, row - start - 1, row)
+    raise FuzzyError(f"there is no row {row:,}: {table.name} has {counted(rows, 'row')}")
+
+
+def find_row(table: Table, where: Mapping[str, str]) -> int:
+    """The only row with these values in these columns, ignoring case and outer spaces."""
+    wanted = {table.find(column): _loose(pl.Series([value]))[0] for column, value in where.items()}
+    rows: list[int] = []
+    for start, batch in _numbered(table):
+        alike = [(_loose(batch.text(c)) == value).to_numpy() for c, value in wanted.items()]
+        rows += (np.flatnonzero(np.all(alike, axis=0)) + start + 1).tolist()
+    said = " and ".join(f"{column} = {show_cell(value)}" for column, value in where.items())
+    if not rows:
+        raise FuzzyError(f"no row of {table.name} has {said}")
+    if len(rows) > 1:
+        raise FuzzyError(
+            f"{counted(len(rows), 'row')} of {table.name} have {said}\n"
+            f"  hint: add another --where, or use --row {listing(map(str, rows), limit=5)}"
+        )
+    return rows[0]
+
+
+def _loose(cells: pl.Series) -> pl.Series:
+    text = cells.fill_null("").str.normalize("NFC").str.strip_chars().str.to_lowercase()
+    return text.str.replace(r"^(-?[0-9]+)\.0$", "${1}")
+
+
+def _numbered(table: Table) -> Iterator[tuple[int, Batch]]:
+    start = 0
+    for batch in table.batches():
+        yield start, batch
+        start += len(batch)
+
+
+def _applicant(encoder: Encoder, batch: Batch, place: int, row: int) -> Applicant:
+    columns = encoder.encode(batch)
+    return Applicant(
+        cells={name: batch.text(column)[place] for name, column in encoder.columns.items()},
+        values={name: float(values[place]) for name, values in columns.items()},
+        row=row,
+        fault=batch.faults.get(place),
+        fractional=frozenset(name for name, xs in columns.items() if (np.floor(xs) < xs).any()),
+    )

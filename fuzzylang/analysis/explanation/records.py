@@ -1,0 +1,125 @@
+"""What `explain` finds. A `value` is exact, and `shown` is the same as a person would write it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from fuzzylang.analysis.records import plain
+from fuzzylang.model.rulebase import Cell
+
+Counts = Literal["for", "against", "silent"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phase:
+    """`lag` is in degrees, from 0 to 180. `support` is the amplitude times the lag's cosine."""
+
+    amplitude: float
+    lag: float
+    support: float
+    counts: Counts
+
+
+@dataclass(frozen=True, kw_only=True)
+class TermGrade:
+    """How far a value is `term`. A complex term has a `phase`, unless that is unknown."""
+
+    term: str
+    grade: float | None
+    words: str
+    phase: Phase | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shown:
+    """A variable's value as the rules saw it, and in `treatment` anything that was done to it.
+
+    `state` is a word of `infer`'s `status` or `note`, such as `ok`, `clamped` or `invalid`.
+    """
+
+    name: str
+    label: str
+    value: Cell | None
+    shown: str
+    state: str
+    treatment: str
+    formula: str | None
+    grades: tuple[TermGrade, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FactValue(Shown):
+    """An input, with the cell that was `given`, or a let, which has a `formula`."""
+
+    given: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FiredRule:
+    """`concludes` is the term, value or number after THEN.
+
+    `contribution` is the rule's part of the result for `points`, `sugeno` and `tsukamoto`; how far
+    it moves the result for the Mamdani kinds; and its votes for `vote`. A rule of a `first` output
+    has a `role` instead.
+    """
+
+    name: str
+    line: int
+    condition: str
+    conclusion: str
+    because: str | None
+    concludes: Cell | None
+    strength: float
+    contribution: float | None = None
+    phase: Phase | None = None
+    role: Literal["decided", "overruled", "in doubt"] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputValue(Shown):
+    """`base` and the rules' contributions add up to a `points` result. `levels` has the height to
+    which each term of a Mamdani output is cut or scaled, or each value's votes."""
+
+    kind: str
+    base: float | None
+    rules: tuple[FiredRule, ...]
+    unfired: int
+    levels: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """With `input` at `value`, and all else as it is, `output` would be `result`."""
+
+    input: str
+    label: str
+    direction: Literal["raise", "lower", "set"]
+    value: Cell
+    shown: str
+    now: str
+    output: str
+    result: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """`outputs` has each after those that it reads. `changes` are sought where the `decision`
+    output is not at its best value, and are otherwise None. `no_reasons` says why there can be
+    none, if the file lacks something that they need."""
+
+    row: int | None
+    status: str
+    note: str
+    scored: bool
+    results: dict[str, Cell | None]
+    inputs: tuple[FactValue, ...]
+    lets: tuple[FactValue, ...]
+    outputs: tuple[OutputValue, ...]
+    reasons: tuple[str, ...]
+    no_reasons: str | None
+    decision: str | None
+    changes: tuple[Change, ...] | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        found: dict[str, Any] = plain(self)
+        return found
