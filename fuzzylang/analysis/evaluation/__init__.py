@@ -19,7 +19,14 @@ from fuzzylang.tables.frames import frame_table
 from fuzzylang.tables.results import Scored
 from fuzzylang.tables.table import Table
 
-__all__ = ["Evaluation", "evaluate", "evaluate_frame", "stability", "wanted_columns"]
+__all__ = [
+    "Evaluation",
+    "evaluate",
+    "evaluate_frame",
+    "outcomes_for",
+    "stability",
+    "wanted_columns",
+]
 
 
 def wanted_columns(base: RuleBase, target: Target, *others: str | None) -> list[str]:
@@ -40,7 +47,7 @@ def evaluate(
     """`weight` and `by` name columns. `baseline` is an earlier table, which needs no outcomes."""
     output, predicts = choose(scorer.base, target)
     scored = score_whole(scorer, table, [predicts.column, *filter(None, (weight, by))])
-    outcomes = _outcomes(table, scored, output, predicts, target)
+    outcomes = outcomes_for(table, scored, output, predicts, target)
     sample = Sample(scored, output, outcomes, read_weights(table, scored, weight))
     unscored = np.isnan(sample.result)
     causes = breakdowns.unscored_causes(scored, unscored)
@@ -57,7 +64,7 @@ def evaluate(
         unscored_causes=causes,
         unscored_observed=sample.slice(unscored).observed,
         left_out=outcomes.left_out_of(~unscored),
-        figures=sample.figures(),
+        figures=sample.figures(np.arange(len(unscored))),
         cutoff=sample.cutoff,
         classes=sample.classes,
         confusion=tuple(map(tuple, sample.confusion(sample.measured).tolist()))
@@ -105,7 +112,7 @@ def _cells(values: Cell | Iterable[Cell]) -> tuple[Cell, ...]:
     )
 
 
-def _outcomes(
+def outcomes_for(
     table: Table, scored: Scored, output: Output, predicts: Predicts, target: Target
 ) -> Outcomes:
     """With no bad value named, a number predicts a number, unless it can rank two outcomes."""

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from fuzzylang.analysis import metrics
 from fuzzylang.analysis.evaluation.records import Group, RuleUse, Slice
-from fuzzylang.analysis.evaluation.sample import Sample
+from fuzzylang.analysis.evaluation.sample import Rows, Sample
 from fuzzylang.analysis.outcomes import Mask
 from fuzzylang.analysis.reasons.decisions import deciding
 from fuzzylang.analysis.records import known, quoted, rule_line, rule_name
@@ -61,40 +62,48 @@ def by_rule(scored: Scored, sample: Sample) -> Iterator[RuleUse]:
     graph = Graph(base)
     used = [use for output in base.outputs for use in _strengths(graph, output)]
     used.sort(key=lambda use: use[0].conclusion.span)
-    weights, total = sample.weights, sample.weights.sum()
-    predicted = np.where(
-        sample.known, np.nan if sample.predicted is None else sample.predicted, np.nan
-    )
-    tallied = np.stack(
-        [
-            np.ones(len(weights)),
-            weights,
-            *_parts(sample.observed, weights),
-            *_parts(predicted, weights),
-        ],
-        axis=1,
-    )
-    fired, by_strength = _tallies(graph, [strength for _, strength in used], scored, tallied)
-    with np.errstate(all="ignore"):
-        for (firing, _), whole, partial in zip(used, fired, by_strength, strict=True):
-            rule, conclusion = firing.rule, firing.conclusion
-            yield RuleUse(
-                name=rule_name(base, rule),
-                line=rule_line(base, rule),
-                output=conclusion.output.text,
-                text=f"IF {quoted(base, rule.condition)} THEN {quoted(base, conclusion)}",
-                rows=int(whole[0]),
-                share=float(whole[1] / total),
-                strength=known(partial[1] / whole[1]),
-                observed=known(whole[2] / whole[3]),
-                observed_by_strength=known(partial[2] / partial[3]),
-                predicted=known(whole[4] / whole[5]),
-            )
+    strengths = [strength for _, strength in used]
+    fired, by_strength = _tallies(graph, strengths, scored, _tallied(sample))
+    for (firing, _), whole, partial in zip(used, fired, by_strength, strict=True):
+        rule, conclusion = firing.rule, firing.conclusion
+        sums, weighed = _Sums(*whole), _Sums(*partial)
+        yield RuleUse(
+            name=rule_name(base, rule),
+            line=rule_line(base, rule),
+            output=conclusion.output.text,
+            text=f"IF {quoted(base, rule.condition)} THEN {quoted(base, conclusion)}",
+            rows=int(sums.rows),
+            share=_ratio(sums.weight, sample.weights.sum()),
+            strength=_ratio(weighed.weight, sums.weight),
+            observed=_ratio(sums.observed, sums.with_observed),
+            observed_by_strength=_ratio(weighed.observed, weighed.with_observed),
+            predicted=_ratio(sums.predicted, sums.with_predicted),
+        )
 
 
-def _parts(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The two sums whose ratio is the weighted mean of the values that are known."""
-    return np.nan_to_num(values) * weights, ~np.isnan(values) * weights
+class _Sums(NamedTuple):
+    """Weighted sums over some rows, each beside the weight of the rows in which it is known."""
+
+    rows: Value
+    weight: Value
+    observed: Value
+    with_observed: Value
+    predicted: Value
+    with_predicted: Value
+
+
+def _tallied(sample: Sample) -> Floats:
+    """Each row's part in `_Sums`."""
+    weights = sample.weights
+    predicted = np.nan if sample.predicted is None else sample.predicted
+    parts = [np.ones(len(weights)), weights]
+    for values in (sample.observed, np.where(sample.known, predicted, np.nan)):
+        parts += [np.nan_to_num(values) * weights, ~np.isnan(values) * weights]
+    return np.stack(parts, axis=1)
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
 
 
 def _strengths(graph: Graph, output: Output) -> Iterator[tuple[Firing, Value]]:
@@ -149,12 +158,12 @@ def _order(value: str | None) -> tuple[bool, float, str]:
 
 
 def _group(
-    scored: Scored, sample: Sample, value: str | None, rows: Floats, decision: Output | None
+    scored: Scored, sample: Sample, value: str | None, rows: Rows, decision: Output | None
 ) -> Group:
     shares = {}
     if decision:
-        codes = np.take(scored.scores.outputs[decision.name], rows)
-        weights = np.take(sample.weights, rows) * ~np.isnan(codes)
+        codes = scored.scores.outputs[decision.name][rows]
+        weights = sample.weights[rows] * ~np.isnan(codes)
         shares = {
             name: known(metrics.mean(codes == code, weights))
             for code, name in enumerate(decision.values)
@@ -162,7 +171,7 @@ def _group(
     return Group(
         value=value,
         rows=len(rows),
-        unscored=int(np.isnan(np.take(sample.result, rows)).sum()),
+        unscored=int(np.isnan(sample.result[rows]).sum()),
         figures=sample.figures(rows),
         decisions=shares,
         approval_rate=next(iter(shares.values()), None),

@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzylang.analysis import metrics
 from fuzzylang.analysis.evaluation.records import Band, Figures, Slice
@@ -20,6 +20,8 @@ from fuzzylang.tables.cells import show_cell
 from fuzzylang.tables.columns import Encoder, survey_numbers
 from fuzzylang.tables.results import Scored, score_batch
 from fuzzylang.tables.table import Table, joined
+
+Rows = NDArray[np.intp]
 
 _BANDS = 10
 _CURVE_POINTS = 200
@@ -77,10 +79,10 @@ class Sample:
             self.risk = self.result * bad_sign(output, "AUC")
             self.predicted = self._usable(bad_probability(base, output, results))
             cutoff = self._cutoff(base, output, results)
-            self.cutoff, self.said = cutoff.words, cutoff.refused * 1.0
+            self.cutoff, self.said = cutoff.words, cutoff.refused.astype(np.float64)
 
-    def figures(self, rows: Any = slice(None)) -> Figures:
-        rows = np.arange(len(self.y))[rows][self.measured[rows]]
+    def figures(self, among: Rows) -> Figures:
+        rows = among[self.measured[among]]
         y, weights = self.y[rows], self.weights[rows]
         if not weights.any():
             return Figures()
@@ -96,11 +98,11 @@ class Sample:
         if self.kind == "binary":
             found |= {f.__name__: f(y, self.risk[rows], weights) for f in (metrics.auc, metrics.ks)}
             found |= {"gini": 2 * found["auc"] - 1, "bad_rate": metrics.mean(y, weights)}
-            for measure in () if self.predicted is None else (metrics.brier, metrics.log_loss):
-                found[measure.__name__] = measure(y, np.take(self.predicted, rows), weights)
+        if self.kind == "binary" and self.predicted is not None:
+            found |= {f.__name__: f(y, self.predicted[rows], weights) for f in _LOSSES}
         return Figures(**{name: known(value) for name, value in found.items()})
 
-    def confusion(self, rows: Any) -> Floats:
+    def confusion(self, rows: Rows | Mask) -> Floats:
         weights = self.weights[rows]
         return metrics.confusion(self.y[rows], self.said[rows], len(self.classes), weights)
 
@@ -168,6 +170,7 @@ class Sample:
         return _Cutoff(words, self.risk > cut)
 
 
+_LOSSES = (metrics.brier, metrics.log_loss)
 _ERRORS = (metrics.mae, metrics.rmse, metrics.r2)
 _ACCURACIES = (metrics.accuracy, metrics.balanced_accuracy, metrics.majority_accuracy)
 

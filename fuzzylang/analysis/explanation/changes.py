@@ -75,7 +75,7 @@ class _Search:
         if not isinstance(scale, tuple):
             return values / scale
         cells, scaled = np.array(sorted(scale, key=lambda point: point[1])).T
-        return np.r_[np.interp(values, scaled, cells), cells]
+        return np.concatenate([np.interp(values, scaled, cells), cells])
 
     def _counts_things(self) -> bool:
         """Whole numbers throughout: nobody can have 2.4 late payments."""

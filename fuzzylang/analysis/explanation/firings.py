@@ -99,7 +99,7 @@ def _effects(graph: Graph, output: Output, firings: list[Firing], at: Evaluate) 
     if not firings:
         return []
     tape, tried = Tape(), min(len(firings), _MOST_LEFT_OUT)
-    without = tape.input("without")
+    without: Value = tape.input("without")
     votes = [
         mamdani.Vote(
             term := concluded_term(output, firing.conclusion),

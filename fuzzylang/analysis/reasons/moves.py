@@ -32,6 +32,7 @@ from fuzzylang.engine.readings import Reading
 from fuzzylang.model.primitives import Value, both, is_constant, select
 from fuzzylang.model.rulebase import Output
 from fuzzylang.model.shapes import Shape, Singleton
+from fuzzylang.syntax import nodes
 
 # Shares of a result below which a gain may be no more than the error in working it out.
 _NOISE, _MAMDANI_NOISE = 1e-9, 1e-5
@@ -63,7 +64,11 @@ class _Moved(Graph):
 def gains(context: Context, output: Output) -> Iterator[Factor]:
     """An output with no causes of its own is seen through, to the variables that it reads."""
     base = context.base
-    through, movers = {output.name}, set()
+    match output.expression:
+        case nodes.Call("probability", (nodes.Name(score),)) if context.can_follow(score):
+            yield Factor(context.total(score), follows={score: 1.0})
+            return
+    through, movers = {output.name}, set[str]()
     for name in reversed(base.order):
         if name in through:
             for read in base.reads[name]:

@@ -12,7 +12,7 @@ from fuzzylang.analysis.reasons.moves import gains
 from fuzzylang.analysis.reasons.points import shortfalls
 from fuzzylang.engine.graph import Graph
 from fuzzylang.errors import FuzzyError
-from fuzzylang.model.primitives import Value, is_constant, select
+from fuzzylang.model.primitives import Value, both, either, is_constant, select
 from fuzzylang.model.rulebase import Output, RuleBase
 
 MOST_REASONS = 20
@@ -57,11 +57,10 @@ def wording_costs(graph: Graph, output: str | None = None) -> dict[str, Value]:
             context.factors[each.name] = [f for f in find(context, each) if not _is_free(f.cost)]
     deciding = any(root.values for root in roots)
     stakes: dict[str, Value] = {}
+    scored = 1.0 - either(graph.stopped, *(graph.readings[root.name].failed for root in roots))
     for root in roots:
-        result = graph.results[root.name]
-        stakes[root.name] = np.equal(result, result) * (
-            _ASIDE if deciding > bool(root.values) else 1
-        )
+        applies = both(scored, 1.0 - graph.readings[root.name].unknown)
+        stakes[root.name] = applies * (_ASIDE if deciding and not root.values else 1.0)
     costs: dict[str, Value] = {}
     firsts = _latest_first(base, outputs)
     for each in reversed(outputs):

@@ -154,7 +154,8 @@ def _groups(page: Page, found: Evaluation) -> None:
         ["Group", ">Rows", ">Unscored", *headers, f">{best}", ">Ratio"], map(_group, found.groups)
     )
     if best:
-        page.line(f"Ratio is a group's rate of \"{best}\" over the highest group's.", "dim")
+        said = f'Ratio: the rate of "{best}" over the highest in any group with 2% of the rows.'
+        page.line(said, "dim")
 
 
 def _group(group: Group) -> list[str]:

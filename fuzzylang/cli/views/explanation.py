@@ -15,7 +15,7 @@ from fuzzylang.analysis.explanation.words import figure
 from fuzzylang.cli.views import Page
 from fuzzylang.errors import counted
 
-_REASONS, _CHANGES, _RULES = 5, 8, 25
+_HEADLINE, _REASONS, _CHANGES, _RULES = 4, 5, 8, 25
 _EFFECTS = {
     "points": ">Points",
     "sugeno": ">Adds",
@@ -44,14 +44,11 @@ def show(found: Explanation, everything: bool = False) -> None:
 
 
 def _headline(found: Explanation) -> str:
-    """The decision, and the first few other results."""
+    """The decision first. Of many results, only that or else the last."""
     outputs = sorted(found.outputs, key=lambda output: output.name != found.decision)
-    return ", ".join(
-        map(
-            _result,
-            outputs[:4] if len(outputs) <= 4 else outputs[:1] if found.decision else outputs[-1:],
-        )
-    )
+    if len(outputs) > _HEADLINE:
+        outputs = [outputs[0 if found.decision else -1]]
+    return ", ".join(map(_result, outputs))
 
 
 def _result(output: Shown) -> str:
@@ -103,7 +100,9 @@ def _grades(variable: Shown) -> Iterator[str]:
     holding = [grade for grade in variable.grades if grade.grade != 0]
     plain = [grade for grade in holding if not grade.phase] if holding else variable.grades[:4]
     yield ", ".join(
-        f"{grade.words} ({figure(grade.grade, 2)})" if grade.grade else grade.words
+        f"{grade.words} ({figure(grade.grade, 2)})"
+        if grade.grade not in (None, 0, 1)
+        else grade.words
         for grade in plain
     )
     yield from (f"{grade.words}: {_phase(grade.phase)}" for grade in holding if grade.phase)
@@ -148,7 +147,7 @@ def _rule(output: OutputValue, rule: FiredRule) -> list[str]:
     says = f"IF {rule.condition} THEN {rule.conclusion}"
     if rule.phase:
         says += f"\n{_phase(rule.phase)}" + f" {rule.concludes}" * (rule.phase.counts != "silent")
-    effect = rule.role or ""
+    effect: str = "also holds" if rule.role == "overruled" else rule.role or ""
     if output.kind in _EFFECTS and rule.contribution is not None:
         effect = _signed(rule.contribution)
     return [rule.name, says, figure(rule.strength, 3), effect]
