@@ -71,25 +71,29 @@ def with_lines(fuzz, *lines):
 def variants():
     for name in ("mamdani3", "mamdani50", "sugeno50", "mamdani3000"):
         yield name, *model(name)
-    for terms, (fuzz, fll) in (
-        ("", model("mamdani50")),
-        (", Gaussian", gaussian(*model("mamdani50"))),
+    for name in ("mamdani3", "mamdani50"):
+        yield from settings(name, *model(name))
+        yield f"{name}, Gaussian", *gaussian(*model(name))
+        yield from settings(f"{name}, Gaussian", *gaussian(*model(name)))
+
+
+def settings(title, fuzz, fll):
+    for ours, theirs in DEFUZZIFIERS.items():
+        yield (
+            f"{title}, {ours}",
+            with_lines(fuzz, f"defuzzify {ours}"),
+            fll.replace("Centroid", theirs),
+        )
+    for imply, join in (
+        ("product", "max"),
+        ("product", "sum"),
+        ("min", "sum"),
+        ("product", "probor"),
     ):
-        if terms:
-            yield f"mamdani50{terms}", fuzz, fll
-        for ours, theirs in DEFUZZIFIERS.items():
-            title = f"mamdani50{terms}, {ours}"
-            yield title, with_lines(fuzz, f"defuzzify {ours}"), fll.replace("Centroid", theirs)
-        for imply, join in (
-            ("product", "max"),
-            ("product", "sum"),
-            ("min", "sum"),
-            ("product", "probor"),
-        ):
-            theirs = fll.replace("implication: Minimum", f"implication: {OPERATORS[imply]}")
-            theirs = theirs.replace("aggregation: Maximum", f"aggregation: {OPERATORS[join]}")
-            ours = with_lines(fuzz, f"implication {imply}", f"aggregation {join}")
-            yield f"mamdani50{terms}, {imply} and {join}", ours, theirs
+        theirs = fll.replace("implication: Minimum", f"implication: {OPERATORS[imply]}")
+        theirs = theirs.replace("aggregation: Maximum", f"aggregation: {OPERATORS[join]}")
+        ours = with_lines(fuzz, f"implication {imply}", f"aggregation {join}")
+        yield f"{title}, {imply} and {join}", ours, theirs
 
 
 def best_rate(job, rows):

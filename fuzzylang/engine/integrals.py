@@ -1,6 +1,7 @@
 """The centroid and the bisector of any outline, by adaptive Gauss-Lobatto quadrature."""
 
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,43 +10,58 @@ from fuzzylang.engine.outline import Cells, Outline, Weights, concatenate
 from fuzzylang.engine.plan import Floats
 from fuzzylang.model.operators import TOLERANCE
 
-# Lobatto's four points and Kronrod's three between them, on 0 to 1, with the weights of each rule.
-_INNER, _OUTER = 1 / np.sqrt(5), np.sqrt(2 / 3)
-_POINTS = (1 + np.array([-1, -_OUTER, -_INNER, 0, _INNER, _OUTER, 1])) / 2
-_FINE = np.array([77, 432, 625, 672, 625, 432, 77]) / 2940
-_COARSE = np.array([1, 0, 5, 0, 5, 0, 1]) / 12
-_ANTIDERIVATIVE = np.linalg.inv(np.vander(_POINTS, increasing=True)) / np.arange(1, 8)[:, None]
 _MOST_ROUNDS = 22
 _MOST_CELLS_OF_A_ROW = 20_000
 
 
-def _dot(factors: Floats, heights: Floats) -> Floats:
+class _Rule(NamedTuple):
+    """Points on 0 to 1 with their weights. `coarse` weighs them less well, to gauge the error."""
+
+    points: Floats
+    fine: Floats
+    coarse: Floats
+
+
+_INNER, _OUTER = 1 / np.sqrt(5), np.sqrt(2 / 3)
+_LOBATTO_KRONROD = _Rule(
+    (1 + np.array([-1, -_OUTER, -_INNER, 0, _INNER, _OUTER, 1])) / 2,
+    np.array([77, 432, 625, 672, 625, 432, 77]) / 2940,
+    np.array([1, 0, 5, 0, 5, 0, 1]) / 12,
+)
+# Exact for a straight line, and so with no error to gauge.
+_GAUSS = _Rule((1 + np.array([-1, 1]) / np.sqrt(3)) / 2, np.full(2, 0.5), np.full(2, 0.5))
+
+
+def _rule(outline: Outline) -> _Rule:
+    return _GAUSS if outline.linear else _LOBATTO_KRONROD
+
+
+def _dot(factors: Floats, heights: Floats) -> Any:
     """In a fixed order, which a matrix product does not promise."""
-    return np.asarray(sum(factor * height for factor, height in zip(factors, heights, strict=True)))
+    return sum(f * height for f, height in zip(factors, heights, strict=True) if f)
 
 
 def _pieces(outline: Outline, weights: Weights) -> tuple[Cells, Floats, Floats]:
     """Cells on which the outline is smooth, with their areas and moments on a range of 0 to 1."""
     low, high = outline.ends
-    rows = weights[0].shape[1]
-    tolerance = 1e-11 if outline.straight else 1e-7
+    rows, (points, fine, coarse) = weights[0].shape[1], _rule(outline)
+    tolerance = 1e-11 if outline.straight else 3e-6
     cells, settled, pieces = outline.cells(weights), np.zeros(rows), []
     for rounds_left in reversed(range(_MOST_ROUNDS)):
-        heights = outline.height(weights, cells.row, cells.sample(_POINTS, outline.ends))
+        heights = outline.heights(weights, cells, points)
         width = (cells.stop - cells.start) / (high - low)
-        area = width * _dot(_FINE, heights)
-        moment = area * (cells.start - low) / (high - low) + width**2 * _dot(
-            _FINE * _POINTS, heights
-        )
-        error = width * sum(abs(_dot((_FINE - _COARSE) * f, heights)) for f in (1, _POINTS))
-        total = settled + np.bincount(cells.row, area, rows)
-        few = np.bincount(cells.row, minlength=rows) < _MOST_CELLS_OF_A_ROW
-        rough = (error > np.maximum(tolerance * total, 1e-305)[cells.row]) & few[cells.row]
-        done = ~rough if rounds_left else slice(None)
+        area = width * _dot(fine, heights)
+        moment = area * (cells.start - low) / (high - low) + width**2 * _dot(fine * points, heights)
+        error = width * sum(abs(_dot((fine - coarse) * f, heights)) for f in (1, points))
+        allowed = np.maximum(tolerance * (settled + np.bincount(cells.row, area, rows)), 1e-305)
+        allowed[np.bincount(cells.row, minlength=rows) > _MOST_CELLS_OF_A_ROW] = np.inf
+        rough = error > allowed[cells.row]
+        if not (rounds_left and rough.any()):
+            pieces.append([*cells, area, moment])
+            break
+        done = np.flatnonzero(~rough)
         settled += np.bincount(cells.row[done], area[done], rows)
         pieces.append([*cells.only(done), area[done], moment[done]])
-        if not rough.any():
-            break
         cells = cells.only(rough).quarters()
     row, start, stop, areas, moments = concatenate(pieces)
     return Cells(row, start, stop), areas, moments
@@ -64,7 +80,7 @@ def centroid(outline: Outline, weights: Weights) -> Floats:
 
 def bisector(outline: Outline, weights: Weights) -> Floats:
     cells, areas, _ = _pieces(outline, weights)
-    order = np.lexsort((cells.start, cells.row))
+    order = np.argsort(cells.row + 1j * cells.start, kind="stable")  # by row, then by place
     cells, areas = cells.only(order), areas[order]
     counts = np.bincount(cells.row)
     firsts, rows = np.cumsum(counts) - counts, np.arange(len(counts))
@@ -83,13 +99,19 @@ def bisector(outline: Outline, weights: Weights) -> Floats:
 
 def _place_of_area(outline: Outline, weights: Weights, cells: Cells, area: Floats) -> Floats:
     """The place in each smooth cell that has this much of its area to the left."""
-    heights = outline.height(weights, cells.row, cells.sample(_POINTS, outline.ends))
-    coefficients = np.array([_dot(factors, heights) for factors in _ANTIDERIVATIVE])
+    points = _rule(outline).points
+    heights = outline.heights(weights, cells, points)
+    through = np.linalg.inv(np.vander(points, increasing=True))
+    terms = [_dot(factors, heights) / power for power, factors in enumerate(through, 1)]
     width = cells.stop - cells.start
     wanted = area * (outline.ends[1] - outline.ends[0]) / width
+
+    def excess(s: Floats) -> Any:
+        return s * reduce(lambda inner, term: term + s * inner, reversed(terms)) - wanted
+
     s = np.zeros(len(area))
-    for step in 0.5 ** np.arange(1, 46):
-        further = s + step
-        short = further * np.polynomial.polynomial.polyval(further, coefficients, False) <= wanted
-        s = np.where(short, further, s)
+    for step in 0.5 ** np.arange(1, 21):
+        s += step * (excess(s + step) <= 0)
+    before, after = excess(s), excess(s + step)
+    s += step * np.clip(np.nan_to_num(before / (before - after)), 0, 1)
     return np.asarray(cells.start + s * width)

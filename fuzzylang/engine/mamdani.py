@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from functools import reduce
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from fuzzylang.engine import centroids, integrals, maxima
+from fuzzylang.engine import centroids, integrals, maxima, plateaus
 from fuzzylang.engine.outline import Defuzzifier, Modulus, Outline, Union
 from fuzzylang.model.expressions import Formula
 from fuzzylang.model.operators import AGGREGATIONS, TOLERANCE, at_least
@@ -17,6 +16,7 @@ from fuzzylang.model.shapes import Shape, Singleton
 
 # Below this, floats lose their digits, and a ratio of two of them could be anything.
 FAINTEST = 1e-300
+_MOST_TOPS = 40
 
 _METHODS = {
     "centroid": integrals.centroid,
@@ -52,8 +52,21 @@ def defuzzify(output: Output, votes: Iterable[Vote]) -> tuple[Value, Value]:
         area, moment = sums
         centre = ends[0] + (ends[1] - ends[0]) * np.divide(moment, area)
         return clip(centre, *ends), area > FAINTEST
+    if _has_plain_tops(output, shapes):
+        tops = [plateaus.top_of(*cut, output.implication, ends) for cut in cuts]
+        return plateaus.maximum(output.defuzzifier, tops)
     return _numerically(
         output, Union(shapes, ends, output.implication, output.aggregation), strengths
+    )
+
+
+def _has_plain_tops(output: Output, shapes: tuple[Shape, ...]) -> bool:
+    return (
+        output.defuzzifier in ("mom", "som", "lom")
+        and output.aggregation == "max"
+        and output.implication in ("min", "product")
+        and all(shape.top for shape in shapes)
+        and len(shapes) <= _MOST_TOPS
     )
 
 
@@ -141,18 +154,7 @@ def _singletons(defuzzifier: str, cuts: Cuts) -> tuple[Value, Value]:
         return np.divide(sum(place * height for place, height in spikes), total), fired
     if defuzzifier == "bisector":
         return (_halfway(spikes, total) + _halfway(spikes[::-1], total)) / 2, fired
-    highest = reduce(np.maximum, (height for _, height in spikes))
-    peaks: dict[float, Value] = {}
-    for place, height in spikes:
-        peaks[place] = np.maximum(peaks.get(place, 0.0), at_least(height, highest))
-    if defuzzifier == "mom":
-        return np.divide(
-            sum(p * is_peak for p, is_peak in peaks.items()), sum(peaks.values())
-        ), fired
-    result: Value = math.nan
-    for place in sorted(peaks, reverse=defuzzifier == "som"):
-        result = select(peaks[place], place, result)
-    return result, fired
+    return plateaus.maximum(defuzzifier, [plateaus.Top(h, place, place) for place, h in spikes])
 
 
 def _halfway(spikes: list[tuple[float, Value]], total: Value) -> Value:

@@ -1,4 +1,4 @@
-"""Where an outline is highest: the mean, the smallest and the largest of its maxima."""
+"""Searching any outline for the mean, the smallest and the largest of its maxima."""
 
 from functools import partial
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ class _Maxima(NamedTuple):
 def _true_top(ends: Ends, shape: Shape, y: Floats) -> Any:
     """The grade, held just below the peak everywhere but on the shape's closed-form top."""
     grade = shape.grade(y)
-    if shape.top is None:
+    if shape.top is None or shape.straight:
         return grade
     start, stop = np.clip(shape.top, *ends)
     ceiling = shape.grade(np.array([start])) * (1 - 10 * TOLERANCE)
@@ -38,29 +38,23 @@ def _true_top(ends: Ends, shape: Shape, y: Floats) -> Any:
 
 def _find(outline: Union, weights: Weights) -> _Maxima:
     low, high = outline.ends
-    height = partial(outline.height, weights, grade=partial(_true_top, outline.ends))
+    grade = partial(_true_top, outline.ends)
     cells = outline.cells(weights)
     rows = np.arange(weights[0].shape[1])
     row, y = np.append(cells.row, rows), np.append(cells.start, np.full(len(rows), high))
-    found = [[row, y, y, height(row, y), np.zeros(len(row), dtype=bool)]]
+    found = [[row, y, y, outline.height(weights, row, y, grade), np.zeros(len(row), dtype=bool)]]
     best = np.zeros(len(rows))
     np.maximum.at(best, row, found[0][3])
-    # Under these operators every maximum starts and ends on the edge of a cell.
-    exact = (
-        outline.aggregation == "max"
-        and outline.implication in ("min", "product")
-        and all(shape.knots for shape in outline.distinct)
-    )
     for round_ in range(_MOST_ROUNDS):
-        places = cells.sample(_FIFTHS, outline.ends)
-        heights = height(cells.row, places)
+        heights = outline.heights(weights, cells, _FIFTHS, grade)
         most, least = heights.max(axis=0), heights.min(axis=0)
         np.maximum.at(best, cells.row, most)
         flat = least >= most * _TIE
         wide = (cells.stop - cells.start > 1e-9 * (high - low)) & (round_ < _PLATEAU_ROUNDS)
         found.append([*cells.only(flat), most[flat], wide[flat]])
         hopeful = ~flat & (2 * most - least >= best[cells.row] * _TIE)
-        if exact or not hopeful.any() or round_ == _MOST_ROUNDS - 1:
+        if not hopeful.any() or round_ == _MOST_ROUNDS - 1:
+            places = cells.sample(_FIFTHS, outline.ends)
             y = places[heights.argmax(axis=0), np.arange(len(most))][hopeful]
             found.append([cells.row[hopeful], y, y, most[hopeful], np.zeros(len(y), dtype=bool)])
             break

@@ -22,7 +22,8 @@ Rows = NDArray[np.intp]
 Weights = list[Floats]  # for each distinct shape, an array of (its weights, rows)
 Grader = Callable[[Shape, Floats], Any]
 
-_CHUNK_CELLS = 8192
+_CHUNK_CELLS = 100_000
+_CACHED_CELLS = 4096
 
 
 class Cells(NamedTuple):
@@ -61,6 +62,18 @@ class Outline:
         """The height at places `y`, whose last axis runs along `row`."""
         raise NotImplementedError
 
+    def heights(
+        self, weights: Weights, cells: Cells, fractions: Floats, grade: Grader = plain
+    ) -> Floats:
+        """The height at fractions of each cell, a few cells at a time to stay in the cache."""
+        heights = np.empty((len(fractions), len(cells.row)))
+        for start in range(0, len(cells.row), _CACHED_CELLS):
+            some = cells.only(part := slice(start, start + _CACHED_CELLS))
+            heights[:, part] = self.height(
+                weights, some.row, some.sample(fractions, self.ends), grade
+            )
+        return heights
+
     def corners(self, weights: Weights) -> list[Floats]:
         """Places that depend on the row and where the outline bends, as (places, rows)."""
         return []
@@ -68,6 +81,11 @@ class Outline:
     @cached_property
     def distinct(self) -> tuple[Shape, ...]:
         return tuple(dict.fromkeys(self.shapes))
+
+    @property
+    def linear(self) -> bool:
+        """Whether the outline is one straight line across each of its cells."""
+        return False
 
     @cached_property
     def straight(self) -> bool:
@@ -81,7 +99,7 @@ class Outline:
             if isinstance(shape, Formula):
                 places.append(np.linspace(*self.ends, 257))
             elif not shape.straight:
-                places += shape.crossings(np.array([0.99, 0.1, 1e-5]))
+                places += shape.crossings(np.array([0.3, 1e-4]))
         return within(np.hstack(places), self.ends)
 
     def cells(self, weights: Weights) -> Cells:
@@ -101,7 +119,6 @@ class Union(Outline):
 
     def arrange(self, weights: Floats) -> Weights:
         """Strongest first, so that rules which fire for no row here can be left out."""
-        weights = np.maximum(weights, 0.0)
         groups = [np.sort(weights[members], axis=0)[::-1] for members in self._members]
         return [group[group.any(axis=1)] for group in groups]
 
@@ -123,6 +140,11 @@ class Union(Outline):
     def _few_cut_shapes(self) -> bool:
         """Whether to find the corners between each two shapes, and save refining down to them."""
         return (self.implication, self.aggregation) == ("min", "max") and len(self.distinct) <= 12
+
+    @property
+    def linear(self) -> bool:
+        summed = self.aggregation == "sum" and self.implication in ("min", "product")
+        return self.straight and (summed or self._few_cut_shapes)
 
     @cached_property
     def fixed(self) -> Floats:
@@ -183,9 +205,9 @@ class Defuzzifier:
     method: Callable[[Any, Weights], Floats]
 
     def __call__(self, *columns: Floats) -> Floats:
-        weights = np.nan_to_num(np.array(columns), nan=0.0, posinf=0.0, neginf=0.0)
+        weights = np.array(columns)
         result = np.full(weights.shape[1], np.nan)
-        fired = np.flatnonzero(weights.any(axis=0))
+        fired = np.flatnonzero(weights.any(axis=0) & np.isfinite(weights).all(axis=0))
         size = max(_CHUNK_CELLS // (len(self.outline.fixed) + min(len(weights), 100)), 1)
         for start in range(0, len(fired), size):
             rows = fired[start : start + size]

@@ -41,8 +41,13 @@ class Shape:
 
     @property
     def top(self) -> tuple[float, float] | None:
-        """Where a curve is truly highest, if rounding can make it look flat elsewhere."""
+        """Where a shape with one peak is highest, exactly: rounding flattens a curve near it."""
         return None
+
+    def cut(self, level: Value) -> tuple[Value, Value]:
+        """The stretch on which a shape with one peak is at a level or above."""
+        left, right = self.crossings(level)
+        return left, right
 
     @property
     def monotone(self) -> bool:
@@ -84,8 +89,16 @@ class Trapezoid(Shape):
 
     def crossings(self, level: Value) -> list[Value]:
         a, b, c, d = self.corners
-        slopes = [foot + level * (top - foot) for foot, top in ((a, b), (d, c)) if foot != top]
+        slopes = [x for x, sloped in zip(self.cut(level), (a < b, c < d), strict=True) if sloped]
         return slopes or sorted(set(self.parameters))
+
+    @property
+    def top(self) -> tuple[float, float]:
+        return self.corners[1], self.corners[2]
+
+    def cut(self, level: Value) -> tuple[Value, Value]:
+        a, b, c, d = self.corners
+        return a + level * (b - a) if a < b else a, d - level * (d - c) if c < d else d
 
 
 class Triangle(Trapezoid):
@@ -126,13 +139,9 @@ class PiCurve(Trapezoid):
     def knots(self) -> Sequence[float]:
         return sorted({*self.parameters, *self.crossings(0.5)})
 
-    def crossings(self, level: Value) -> list[Value]:
+    def cut(self, level: Value) -> tuple[Value, Value]:
         t = select(level <= 0.5, np.sqrt(level / 2), 1 - np.sqrt((1 - level) / 2))
-        return super().crossings(t)
-
-    @property
-    def top(self) -> tuple[float, float]:
-        return self.corners[1], self.corners[2]
+        return super().cut(t)
 
 
 class SCurve(PiCurve, Rising):
@@ -267,6 +276,13 @@ class Gaussian2(Shape):
         peak = mean1 + (mean2 - mean1) * (sd1 / math.hypot(sd1, sd2)) ** 2
         return (mean1, mean2) if mean1 <= mean2 else (peak, peak)
 
+    def cut(self, level: Value) -> tuple[Value, Value]:
+        left, right, *inner = self.crossings(level)
+        if not inner:
+            return left, right
+        mean1, _, mean2, _ = self.parameters
+        return select(left < mean2, left, inner[0]), select(right > mean1, right, inner[1])
+
 
 class Bell(Shape):
     name, signature = "bell", ("centre", "width", "slope")
@@ -314,6 +330,10 @@ class Sigmoid(Shape):
     def top(self) -> tuple[float, float]:
         end = math.copysign(math.inf, self.parameters[1])
         return end, end
+
+    def cut(self, level: Value) -> tuple[Value, Value]:
+        (x,) = self.crossings(level)
+        return (x, math.inf) if self.parameters[1] > 0 else (-math.inf, x)
 
 
 class Singleton(Shape):

@@ -49,6 +49,8 @@ class Builder(Transformer[Token, nodes.Node]):
     def name(self, parts: Parts) -> nodes.Name:
         return nodes.Name(spelling.read_name(parts[0]), span=_whole(parts))
 
+    word = name
+
     def choice(self, parts: Parts) -> nodes.Name:
         parts[0].type = "CHOICE"
         return nodes.Name(parts[0].lower(), span=_whole(parts))

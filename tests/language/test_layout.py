@@ -45,14 +45,26 @@ def test_layout_does_not_change_meaning(retype):
     assert statements(text) == statements(format_text(text)) == statements(CARD)
 
 
-def test_keywords_are_names_where_no_keyword_can_stand():
-    rules = fuzzylang.parse(
-        "input always\n  range = rising(0, 2)\n  when = rising(0, 4)\ninput to\nlet let = to\n"
-        "output output using points\n"
-        "test: IF always IS range THEN output += to WEIGHT 1 LOCKED\n"
-        "IF always THEN output += let\nIF always > 0 THEN output += always"
-    )
-    assert rules.infer_one({"always": 1, "to": 10})["output"] == 5 + 10 + 1
+KEYWORDS = re.findall(r'^\w+\.2: "(\w+)"i', parser.grammar().source_grammar, re.MULTILINE)
+
+
+@pytest.mark.parametrize("word", sorted({*KEYWORDS, "very", "max", "rising"} - spelling.RESERVED))
+def test_any_word_that_is_not_reserved_is_a_name_anywhere(word):
+    text = """
+input W
+    W = rising(0, 2) locked
+output y using sugeno
+    W = W
+W: IF W IS very W AND NOT W IS NOT W THEN y IS W WEIGHT 1 LOCKED
+IF W > 5 OR W IN (7) THEN y = W BECAUSE "because"
+expect y rises with W
+test "t"
+    given W = 1
+    expect y = 1
+"""
+    text = re.sub(r"\bW\b", word, text).lstrip().replace("input", "INPUT", 1)
+    assert [result.passed for result in fuzzylang.parse(text).test()] == [True]
+    assert format_text(text).count(word) >= 14
 
 
 @pytest.mark.parametrize("name", ["thấp", "आय", "ińcome", "înăuntru"])
@@ -61,20 +73,60 @@ def test_a_name_is_the_same_however_its_accents_are_stored(name):
     assert rules.infer_one({name: 2})["y"] == 2
 
 
+MESSY = """
+
+  # top
+INPUT x   # the input
+\tRANGE -1 TO +5
+
+
+  #about high
+  high=RISING( 1,2 )LOCKED
+# the result
+Output y Using POINTS
+ AND Min
+ predicts "z"=1,
+ 2
+r :if x is not VERY high or not(x in(1,-2))
+
+ # why
+   then y-=-x^2*(1-x) because "a  #b" locked
+if ALWAYS then y+=1
+test "t"
+ given x=MISSING
+ expect y is MISSING
+
+
+# end"""
+TIDY = """# top
+input x  # the input
+    range -1 to +5
+
+    #about high
+    high = rising(1, 2) locked
+
+# the result
+output y using points
+    and min
+    predicts "z" = 1,
+        2
+
+r: IF x IS NOT very high OR NOT (x IN (1, -2))
+
+    # why
+    THEN y -= -x ^ 2 * (1 - x) BECAUSE "a  #b" LOCKED
+IF always THEN y += 1
+
+test "t"
+    given x = missing
+    expect y IS missing
+
+# end
+"""
+
+
 def test_the_canonical_layout():
-    messy = (
-        "\n\n  # top\nINPUT x   # the input\n\tRANGE -1 TO +5\n\n\n  #about high\n  high=RISING( 1,2 )LOCKED\n"
-        '# the result\nOutput y Using POINTS\n AND Min\n predicts "z"=1,\n 2\n'
-        'r :if x is not VERY high or not(x in(1,-2))\n\n # why\n   then y-=-x^2*(1-x) because "a  #b" locked\n'
-        'if ALWAYS then y+=1\ntest "t"\n given x=MISSING\n expect y is MISSING\n\n\n# end'
-    )
-    assert format_text(messy) == (
-        "# top\ninput x  # the input\n    range -1 to +5\n\n    #about high\n    high = rising(1, 2) locked\n\n"
-        '# the result\noutput y using points\n    and min\n    predicts "z" = 1,\n        2\n\n'
-        "r: IF x IS NOT very high OR NOT (x IN (1, -2))\n\n    # why\n"
-        '    THEN y -= -x ^ 2 * (1 - x) BECAUSE "a  #b" LOCKED\n'
-        'IF always THEN y += 1\n\ntest "t"\n    given x = missing\n    expect y IS missing\n\n# end\n'
-    )
+    assert format_text(MESSY) == TIDY
 
 
 @settings(max_examples=40)
@@ -95,7 +147,6 @@ def test_formatting_keeps_meaning_and_comments_and_is_idempotent(seed, rng):
 @given(st.text(), st.floats(allow_nan=False, allow_infinity=False))
 def test_any_text_and_number_can_be_written_and_read_back(text, number):
     text = text.replace("\x00", "")
-    (declaration,) = statements(
-        f"let {spelling.name(text or 'x')} = {spelling.number(number)}\n  label {spelling.text(text)}"
-    )
+    name, label = spelling.name(text or "x"), spelling.text(text)
+    (declaration,) = statements(f"let {name} = {spelling.number(number)}\n  label {label}")
     assert (declaration.expression.value, declaration.lines[0].arguments[0].text) == (number, text)
