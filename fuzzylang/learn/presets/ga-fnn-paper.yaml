@@ -1,0 +1,15 @@
+# The settings that the GA-FNN paper states. It splits its rows 70/15/15, and here the last 15%
+# give the figures. The defaults search better: see docs/networks.md.
+method: ga-fnn
+max_rules: 12
+max_inputs: 12
+terms: triangular
+optimizer: ga
+population: 50
+crossover: 0.8
+mutation: 0.1
+selection: roulette
+generations: 100
+patience: 10
+validation: 0.176  # 15% of all the rows, out of the 85% that are not held out
+holdout: 0.15

@@ -1,0 +1,1 @@
+"""Improving a rule file on data by editing its text, as little as will do."""
