@@ -1,0 +1,27 @@
+"""What `import` and `export` share: where the new file goes, and how its notes are shown."""
+
+from pathlib import Path
+
+import click
+
+from fuzzylang.files import refuse_overwrite, write_text
+from fuzzylang.interop.foreign import Converted
+
+out_option = click.option(
+    "-o",
+    "--out",
+    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    default="-",
+    help="The file to write, in place of standard output.",
+)
+
+
+def deliver(converted: Converted, source: Path, out: Path) -> None:
+    if str(out) == "-":
+        click.echo(converted.text.encode(), nl=False)
+    else:
+        refuse_overwrite(out, [source])
+        write_text(out, converted.text)
+        click.echo(f"Wrote {out}.", err=True)
+    for note in converted.notes:
+        click.echo(f"note: {note}", err=True)

@@ -1,0 +1,1 @@
+"""Other tools: their model files, scikit-fuzzy, SQL and Spark."""

@@ -1,0 +1,217 @@
+"""Terms and conditions as other tools have them: each clause tests one term of one input."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal, cast
+
+from fuzzylang.interop import foreign, shapes
+from fuzzylang.interop.exporting.formulas import Formulas, fixed
+from fuzzylang.interop.exporting.names import PlainNames
+from fuzzylang.interop.exporting.obstacles import Obstacles
+from fuzzylang.interop.foreign import MATLAB, Clause, Condition, Hedged, Not, Refusal, joined
+from fuzzylang.model.expressions import Formula
+from fuzzylang.model.rulebase import Input, Output, Term
+from fuzzylang.model.shapes import Points, Shape
+from fuzzylang.syntax import nodes
+
+_SHAPES = {
+    **{name: name.title() for name in ("rising", "falling", "triangle", "trapezoid")},
+    **{name: name.title() for name in ("gaussian", "bell", "sigmoid")},
+    **{f"{letter}_curve": f"{letter.title()}Shape" for letter in ("s", "z", "pi")},
+    "points": "Discrete",
+    "gaussian2": "GaussianProduct",
+}
+_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "neq"}
+_OPPOSITES = {"<": ">=", ">": "<=", "!=": "="}
+_MIRRORED = str.maketrans("<>", "><")
+_DUALS = {"min": "max", "product": "probor"}
+
+
+class Terms:
+    """Makes the exported variables' terms, adding one for each clause that needs its own."""
+
+    def __init__(
+        self, obstacles: Obstacles, formulas: Formulas, exported: Mapping[str, foreign.Variable]
+    ) -> None:
+        self.base, self.line = obstacles.base, obstacles.line
+        self.formulas, self.exported = formulas, exported
+        self._names = {variable: PlainNames() for variable in exported.values()}
+        self._made: dict[tuple[foreign.Variable, object], foreign.Term] = {}
+
+    def add(
+        self, owner: foreign.Variable, key: object, make: Callable[[], foreign.Term]
+    ) -> foreign.Term:
+        """The term that was made for this key, or a new one."""
+        if (owner, key) not in self._made:
+            term = self._made[owner, key] = make()
+            term.name = self._names[owner].plain(term.name, "term")
+            owner.terms.append(term)
+        return self._made[owner, key]
+
+    def own(self, variable: Input | Output, term: Term) -> foreign.Term:
+        """One of an input's or an output's own shapes."""
+
+        def make() -> foreign.Term:
+            shape = cast(Shape, term.shape)
+            tested = isinstance(variable, Input)
+            if isinstance(shape, Formula) or (tested and _has_shut_edge(shape)):
+                return self._function(term.name, self._grade(term, "x"), term.node)
+            return self._plain(term)
+
+        return self.add(self.exported[variable.name], term.name, make)
+
+    def _plain(self, term: Term) -> foreign.Term:
+        shape, line = cast(Shape, term.shape), self.line(term.node)
+        if shape.name == "singleton":
+            return foreign.Term(term.name, line, "Rectangle", shape.parameters * 2)
+        name = _SHAPES[shape.name]
+        if name in ("SShape", "ZShape") and shape.parameters[0] == shape.parameters[1]:
+            name = "Rising" if name == "SShape" else "Falling"
+        return foreign.Term(term.name, line, name, shape.parameters)
+
+    def _grade(self, term: Term, x: str) -> str:
+        line = self.line(term.node)
+        if isinstance(term.shape, Formula):
+            return f"min(max({self.formulas.text(term.shape.expression, line, x)}, 0), 1)"
+        plain = self._plain(term)
+        if isinstance(term.shape, Points):
+            form = shapes.Form(points=term.shape.points)
+        else:
+            form = shapes.form_of(plain, MATLAB)
+        return self.formulas.of_shape(shapes.formula(plain, form), x, line)
+
+    def _function(self, name: str, formula: str, node: nodes.Node) -> foreign.Term:
+        return foreign.Term(name, self.line(node), "Function", formula=formula)
+
+    def condition(self, node: nodes.Condition, output: Output, negated: bool = False) -> Condition:
+        """With each NOT moved down to a clause."""
+        match node:
+            case nodes.Not(operand):
+                return self.condition(operand, output, not negated)
+            case nodes.And(operands) | nodes.Or(operands):
+                dual = _DUALS.get(output.conjunction, output.conjunction) == output.disjunction
+                if negated and not dual:
+                    what = f"NOT before brackets under `and {output.conjunction}`"
+                    raise Refusal(self.line(node), f"{what} with `or {output.disjunction}`")
+                parts = [self.condition(operand, output, negated) for operand in operands]
+                return _join(
+                    "and" if isinstance(node, nodes.And) != negated else "or", output, parts
+                )
+            case nodes.Comparison(operands, operators):
+                sides = zip(operators, pairwise(operands), strict=True)
+                parts = [self._comparison(sign, *pair, negated) for sign, pair in sides]
+                return _join("or" if negated else "and", output, parts)
+            case nodes.IsIn(subject, options):
+                parts = [self._comparison("=", subject, option, negated) for option in options]
+                return _join("and" if negated else "or", output, parts)
+            case nodes.IsMissing(name):
+                raise Refusal(self.line(node), f"`{name.text} IS missing`")
+            case nodes.IsTerm():
+                return Not(self._clause(node)) if negated else self._clause(node)
+        return self.always(node)
+
+    def always(self, node: nodes.Node) -> Clause:
+        term = foreign.Term("always", self.line(node), "Rectangle", (-math.inf, math.inf))
+        return self._hosted(node, set(), nodes.Always(), lambda: term)
+
+    def _clause(self, clause: nodes.IsTerm) -> Condition:
+        variable = self.base.variables[clause.variable.text]
+        term, hedges = variable.terms[clause.term.text], [hedge.text for hedge in clause.hedges]
+        if term.phase:
+            raise Refusal(self.line(term.node), f"the phase of `{term.name}`")
+        if variable.values:
+            raise Refusal(self.line(clause), f"a condition on the category `{variable.name}`")
+        condition: Condition
+        # Hedges are powers, so their order is free. fuzzylite's `extremely` is another thing.
+        cubes = hedges.count("extremely")
+        if cubes or not isinstance(variable, Input):
+            name = "_".join([variable.name, *["cubed"] * cubes, term.name])
+            reads = self._tested(clause.variable)
+
+            def make() -> foreign.Term:
+                grade = self._grade(term, self.formulas.text(clause.variable, self.line(clause)))
+                return self._function(name, f"({grade}) ^ {3**cubes}" if cubes else grade, clause)
+
+            condition = self._hosted(clause, reads, (variable.name, term.name, cubes), make)
+        else:
+            condition = Clause(self.exported[variable.name], self.own(variable, term))
+        for hedge in reversed([hedge for hedge in hedges if hedge != "extremely"]):
+            condition = Hedged(hedge, condition)
+        return condition
+
+    def _comparison(
+        self, sign: str, left: nodes.Expression, right: nodes.Expression, negated: bool
+    ) -> Condition:
+        if isinstance(left, nodes.Text) or isinstance(right, nodes.Text):
+            raise Refusal(self.line(left), "a condition on a category")
+        if fixed(left) is not None and isinstance(right, nodes.Name):
+            sign, left, right = sign.translate(_MIRRORED), right, left
+        if sign in _OPPOSITES:
+            sign, negated = _OPPOSITES[sign], not negated
+        value, line = fixed(right), self.line(left)
+        reads = self._tested(left) | self._tested(right)
+        if value is not None and isinstance(left, nodes.Name) and left.text in self.exported:
+            word, shape = {"<=": ("up_to", "Falling"), ">=": ("from", "Rising")}.get(
+                sign, ("at", "Rectangle")
+            )
+            name = f"{word}_{value:g}".replace("-", "minus_")
+            owner = self.exported[left.text]
+            term = foreign.Term(name, line, shape, (value, value))
+            clause = Clause(owner, self.add(owner, (sign, value), lambda: term))
+        else:
+            texts = (self.formulas.text(side, line) for side in (left, right))
+            term = self._function("test", f"{_COMPARISONS[sign]}({', '.join(texts)})", left)
+            clause = self._hosted(left, reads, (term.formula,), lambda: term)
+        return Not(clause) if negated else clause
+
+    def _tested(self, node: nodes.Node) -> set[str]:
+        """The inputs that part of a condition reads."""
+        reads = self.formulas.reads(node)
+        for name in sorted(reads):
+            if isinstance(self.base.variables[name], Output):
+                raise Refusal(self.line(node), f"a condition on the result of `{name}`")
+        return reads
+
+    def _hosted(
+        self, node: nodes.Node, reads: set[str], key: object, make: Callable[[], foreign.Term]
+    ) -> Clause:
+        """A term for a formula, put on an input. There `x` is that input, whatever else has the
+        name, so an input called x must be the one."""
+        inputs = [self.exported[v.name] for v in self.base.inputs if v.name in reads or not reads]
+        if not inputs:
+            raise Refusal(self.line(node), "a rule base with no input")
+        host = next((variable for variable in inputs if variable.name == "x"), inputs[0])
+        return Clause(host, self.add(host, key, make))
+
+    def value(self, output: Output, name: str, expression: nodes.Expression) -> foreign.Term:
+        """What a Sugeno or points rule concludes. With no name, it is named for itself."""
+        line = self.line(expression)
+
+        def make() -> foreign.Term:
+            term = foreign.Term(name or "value", line, "Function")
+            if (value := fixed(expression)) is not None:
+                spelt = name or f"value_{value:g}".replace("-", "minus_")
+                return replace(term, name=spelt, shape="Constant", parameters=(value,))
+            if factors := self.formulas.factors(expression):
+                return replace(term, shape="Linear", parameters=factors)
+            if any(self.exported[read].name == "x" for read in self.formulas.reads(expression)):
+                raise Refusal(line, "a formula that reads a variable called `x`: rename that")
+            return replace(term, formula=self.formulas.text(expression, line))
+
+        return self.add(self.exported[output.name], name or expression, make)
+
+
+def _has_shut_edge(shape: Shape) -> bool:
+    """Whether it has a vertical edge on which fuzzylite's shape would give the lower grade."""
+    if shape.name == "pi_curve":
+        return shape.parameters[0] == shape.parameters[1]
+    return isinstance(shape, Points) and len(set(shape.knots)) < len(shape.knots)
+
+
+def _join(word: Literal["and", "or"], output: Output, parts: list[Condition]) -> Condition:
+    flat: list[Condition] = []
+    for part in parts:
+        flat += part.operands if isinstance(part, foreign.Join) and part.word == word else [part]
+    return joined(word, output.conjunction if word == "and" else output.disjunction, flat)

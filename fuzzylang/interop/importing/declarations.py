@@ -1,0 +1,248 @@
+"""The `input` and `output` statements of an imported model."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fuzzylang.interop import shapes
+from fuzzylang.interop.foreign import (
+    FUZZYLITE,
+    JFUZZYLOGIC,
+    UNBOUNDED,
+    VALUES,
+    Output,
+    Refusal,
+    System,
+    Term,
+    Variable,
+)
+from fuzzylang.interop.importing.draft import Draft, Operators, Statement
+from fuzzylang.interop.importing.formulas import translate
+from fuzzylang.interop.importing.strengths import Drawn
+from fuzzylang.model.expressions import Evaluation
+from fuzzylang.model.kinds import KINDS
+from fuzzylang.syntax.spelling import number
+
+_FAR = 1e300
+_MONOTONE = ("Ramp", "Rising", "Falling", "Sigmoid", "SShape", "ZShape")
+
+
+def kind_of(output: Output, drawn: list[Drawn]) -> str:
+    """Our kind for an output; `concave` is a Tsukamoto one whose inverses must be spelt out."""
+    if not output.enabled:
+        return "sugeno"
+    if output.defuzzifier is None:
+        raise Refusal(output.line, f"`{output.name}` has no defuzzifier")
+    if not output.weighted:
+        return "mamdani"
+    terms = [one.term for one in drawn]
+    if all(term.shape in VALUES for term in terms):
+        return "sugeno"
+    kind = "concave" if terms[0].shape == "Concave" else "tsukamoto"
+    fitting = ("Concave",) if kind == "concave" else _MONOTONE
+    for term in terms:
+        if term.shape not in fitting or term.height != 1 or output.defuzzifier != "average":
+            message = f"the {term.shape} `{term.name}` cannot be carried over in `{output.name}`"
+            hint = (
+                "a weighted defuzzifier takes constants and formulas or, for Tsukamoto's average, "
+                "shapes of height 1 that only rise or only fall"
+            )
+            raise Refusal(term.line, message, hint)
+    return kind
+
+
+class Declarations:
+    def __init__(self, system: System, draft: Draft) -> None:
+        self.system, self.draft = system, draft
+        self._variables = {v.name: v for v in reversed([*system.inputs, *system.outputs])}
+        self._places = {output: place for place, output in enumerate(system.outputs)}
+
+    def input(self, variable: Variable) -> list[Statement]:
+        name = self.draft.spelt[variable]
+        statement = Statement(f"input {name}", variable.line)
+        statement.comment(variable.comments)
+        if not variable.enabled:
+            statement.comment(["Disabled in the model: every clause on it is 0."])
+        if ends := _finite_range(variable):
+            statement.add(f"range {ends}")
+        if ends and (variable.clamped or not variable.guarded):
+            statement.add(f"when outside {'clamp' if variable.clamped else 'keep'}")
+        statements = [statement]
+        for term in variable.terms:
+            if term.shape not in ("Function", "Linear"):
+                self._add_shape(statement, term, tested=True)
+            elif grade := self._grade_formula(term, variable, tested=True):
+                statement.add(f"{self.draft.spelt[term]} = {grade}", term.line)
+            else:
+                statements.append(self._stand_in(term, variable))
+        return statements
+
+    def output(
+        self, output: Output, name: str, drawn: list[Drawn], operators: Operators
+    ) -> Statement:
+        kind = kind_of(output, drawn).replace("concave", "sugeno")
+        statement = Statement(f"output {name} using {kind}", output.line)
+        if not output.enabled:
+            statement.comment(["Disabled in the model."])
+            statement.add("default missing")
+            return statement
+        low, high = output.range
+        if 0 < high - low < math.inf:
+            statement.add(f"range {_finite_range(output)}")
+        elif kind == "mamdani":
+            message = f"`{output.name}` cannot be defuzzified over the range {low:g} to {high:g}"
+            raise Refusal(output.line, message, "give it a range from a smaller number to a larger")
+        statement.state(operators, kind)
+        if kind == "mamdani":
+            _mamdani_operators(statement, output, drawn)
+        if output.defuzzifier not in ("average", KINDS[kind].defuzzifiers[0]):
+            statement.add(f"defuzzify {output.defuzzifier}")
+        statement.comment(output.comments)
+        if math.isinf(output.default):
+            raise Refusal(output.line, f"`{output.name}` has a default that is not finite")
+        if not math.isnan(output.default):
+            default = min(max(output.default, low), high) if output.clamped else output.default
+            statement.add(f"default {number(default)}")
+        for term in output.terms:
+            self._add_conclusion(statement, term, output)
+        return statement
+
+    def _add_shape(self, statement: Statement, term: Term, tested: bool) -> None:
+        form = shapes.form_of(term, self.system.tool, tested)
+        text = f"{self.draft.spelt[term]} = {shapes.definition(term, form)}"
+        if not form.own and term.shape != "Discrete":
+            text += f"  # {term.shape} {' '.join(f'{p:.15g}' for p in term.parameters)}"
+        elif tested and form != shapes.form_of(term, self.system.tool, tested=False):
+            text += "  # the edge leans by a hair, to keep the model's grade on it"
+        statement.add(text, term.line)
+
+    def _add_conclusion(self, statement: Statement, term: Term, output: Output) -> None:
+        name = self.draft.spelt[term]
+        if term.shape not in VALUES:
+            self._add_shape(statement, term, tested=False)
+        elif output.weighted:
+            value = self._expression(term, lambda word: self._read_by(word, term, output))
+            if statement.head.endswith("using sugeno"):
+                statement.add(f"{name} = {value}", term.line)
+        elif term.shape == "Function" and (grade := self._grade_formula(term, output, False)):
+            statement.add(f"{name} = {grade}", term.line)
+        else:
+            message = (
+                f"`{term.name}` is a value, but the defuzzifier of `{output.name}` takes shapes"
+            )
+            hint = "use a weighted defuzzifier, or a shape whose grades are from 0 to 1"
+            raise Refusal(term.line, message, hint)
+
+    def _expression(self, term: Term, spell: Callable[[str], str | None]) -> str:
+        if term.shape == "Function":
+            return translate(term, self.system.tool, spell)
+        if not all(map(math.isfinite, term.parameters)):
+            raise Refusal(term.line, f"`{term.name}` has a number that is not finite")
+        if term.shape == "Constant":
+            return number(term.parameters[0])
+        return _linear(term, [self.draft.spelt[v] for v in self.system.inputs], self.system.tool)
+
+    def _read_by(self, word: str, term: Term, owner: Variable) -> str | None:
+        """What stands for a name in a formula that is worked out for a row."""
+        if word == "x" and self.system.tool != JFUZZYLOGIC:
+            if not isinstance(owner, Output):
+                return self.draft.spelt[owner]
+            message = "`x` in an output's formula is the rule's strength to fuzzylite"
+            raise Refusal(term.line, f"{message}, which cannot be carried over")
+        variable = self._variables.get(word)
+        if isinstance(variable, Output):
+            earlier = isinstance(owner, Output) and self._places[variable] < self._places[owner]
+            if not (earlier and self.system.tool != JFUZZYLOGIC):
+                message = f"this formula reads `{word}` while it still has the previous row's value"
+                raise Refusal(term.line, f"{message}, which cannot be carried over")
+        return self.draft.spelt[variable] if variable else None
+
+    def _grade_formula(self, term: Term, owner: Variable, tested: bool) -> str | None:
+        """A `formula` shape, if the function reads only its own variable and gives only grades."""
+        foreign = []
+
+        def spell(word: str) -> str | None:
+            if word != "x" and word not in self._variables:
+                return None
+            if not (word == "x" and self.system.tool != JFUZZYLOGIC):
+                foreign.append(not tested or word != owner.name)
+            return "x"
+
+        if term.shape == "Linear":
+            return None
+        text = self._expression(term, spell)
+        if any(foreign) or not _gives_grades(text, owner, tested and not owner.clamped):
+            return None
+        return shapes.definition(term, shapes.Form(text))
+
+    def _stand_in(self, term: Term, owner: Variable) -> Statement:
+        """A `let` for a function that a `formula` shape cannot hold."""
+        name = self.draft.stand_ins[term] = self.draft.take(f"{owner.name}_{term.name}")
+        value = self._expression(term, lambda word: self._read_by(word, term, owner))
+        statement = Statement(f"let {name} = {value}", term.line)
+        statement.comment(["A row is not scored where this function gives no grade from 0 to 1."])
+        statement.add("range 0 to 1")
+        statement.add(f"{self.draft.spelt[term]} = rising(0, 1)")
+        return statement
+
+
+def _finite_range(variable: Variable) -> str:
+    low, high = variable.range
+    if not low <= high or math.inf in (low, -high):
+        message = f"the range of `{variable.name}` does not go from a smaller number to a larger"
+        raise Refusal(variable.line, message)
+    if variable.range == UNBOUNDED or not (variable.clamped or math.isfinite(high - low)):
+        return ""
+    return f"{number(max(low, -_FAR))} to {number(min(high, _FAR))}"
+
+
+def clamping(output: Output, name: str) -> str | None:
+    """An expression that holds a weighted output to its range, if it could leave it."""
+    low, high = output.range
+    inside = all(t.shape == "Constant" and low <= t.parameters[0] <= high for t in output.terms)
+    if not (output.clamped and output.weighted and output.enabled and _finite_range(output)):
+        return None
+    if inside and output.defuzzifier == "average":
+        return None
+    return f"clip({name}, {number(max(low, -_FAR))}, {number(min(high, _FAR))})"
+
+
+def _mamdani_operators(statement: Statement, output: Output, drawn: list[Drawn]) -> None:
+    for one in drawn:
+        if one.implication is None or output.aggregation is None:
+            lacking = "an aggregation" if one.implication else "an implication"
+            raise Refusal(one.rule.line, f"no line gives {lacking} for `{output.name}`")
+        if one.implication != drawn[0].implication:
+            message = f"`{output.name}` has another implication above, and can have only one"
+            raise Refusal(one.rule.line, message)
+    if drawn and drawn[0].implication != "min":
+        statement.add(f"implication {drawn[0].implication}")
+    if drawn and output.aggregation != "max":
+        statement.add(f"aggregation {output.aggregation}")
+
+
+def _linear(term: Term, inputs: list[str], tool: str | None) -> str:
+    """A factor for each input, then a constant, which only fuzzylite lets be left out."""
+    if not len(inputs) + (tool != FUZZYLITE) <= len(term.parameters) <= len(inputs) + 1:
+        message = f"`{term.name}` needs a number for each input and one more: {len(inputs) + 1}"
+        raise Refusal(term.line, f"{message}, not {len(term.parameters)}")
+    factors = [f" * {name}" for name in inputs]
+    text = "".join(
+        f" {'-' if amount < 0 else '+'} {number(abs(amount))}{factor}"
+        for amount, factor in zip(term.parameters, [*factors, ""], strict=False)
+        if amount
+    )
+    return ("-" if text.startswith(" -") else "") + text[3:] or "0"
+
+
+def _gives_grades(text: str, owner: Variable, beyond: bool) -> bool:
+    """Whether a function of x stays from 0 to 1, by samples over the range and maybe far beyond."""
+    low, high = np.clip(owner.range, -1e9, 1e9)
+    places = np.linspace(low, high, 4001)
+    if beyond:
+        far = np.geomspace(1e-6, 1e12, 2000)
+        places = np.hstack([places, low - far, high + far, far, -far])
+    with np.errstate(all="ignore"):
+        grades = Evaluation({"x": places})(shapes.parse_formula(text, owner.line))
+    return not np.any((grades < -1e-12) | (grades > 1 + 1e-12))

@@ -1,0 +1,155 @@
+"""The rule file being written: its names, its lines, and the helpers that its conditions need.
+
+Where the rule language cannot say a condition in one rule, a helper holds part of its grade: a
+`points` output that gets one point at full strength, or a `let` that does arithmetic on such.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fuzzylang.interop.foreign import (
+    Certain,
+    Clause,
+    Computed,
+    Condition,
+    Hedged,
+    Join,
+    Named,
+    Names,
+    Not,
+    Refusal,
+    Term,
+    Variable,
+    Weighted,
+    parts,
+    printable,
+)
+from fuzzylang.interop.importing.hedges import name_for
+from fuzzylang.model.kinds import KINDS
+from fuzzylang.syntax import spelling
+
+INDENT = "    "
+GRADE = "grade = rising(0, 1)"
+
+Operators = dict[str, str]
+
+
+@dataclass
+class Statement:
+    """Lines of the rule file, each with the line of the model that it came from."""
+
+    head: str
+    line: int
+    body: list[tuple[str, int]] = field(default_factory=list)
+
+    def add(self, text: str, line: int = 0) -> None:
+        self.body.append((INDENT + text, line or self.line))
+
+    def comment(self, texts: Iterable[str]) -> None:
+        for text in filter(None, texts):
+            self.add(f"# {printable(text)}")
+
+    def state(self, operators: Operators, kind: str) -> None:
+        usual = {"and": KINDS[kind].conjunction, "or": KINDS[kind].disjunction}
+        for word, operator in sorted(operators.items()):
+            if operator != usual[word]:
+                self.add(f"{word} {operator}")
+
+
+def clean(name: str) -> str:
+    """A name as a rule file can hold it."""
+    return unicodedata.normalize("NFC", printable(name).replace("`", "'")).strip()
+
+
+def operators_of(conditions: Iterable[Condition]) -> Operators:
+    """The first kind of AND and the first kind of OR that they use."""
+    found: Operators = {}
+    for condition in conditions:
+        for part in parts(condition.operand if isinstance(condition, Weighted) else condition):
+            if isinstance(part, Join) and part.operator != "sum":
+                found.setdefault(part.word, part.operator)
+    return found
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.names = Names()
+        self.spelt: dict[Variable | Term, str] = {}
+        self.stand_ins: dict[Term, str] = {}
+        self.helpers: list[Statement] = []
+        self.helper_rules: list[Statement] = []
+        self._held: dict[object, tuple[str, Statement]] = {}
+
+    def take(self, wanted: str) -> str:
+        return spelling.name(self.names.take(clean(wanted)[:200]))
+
+    def rule(self, strength: Condition, operators: Operators, line: int) -> tuple[str, str]:
+        """What comes before a rule's THEN, and what comes after its conclusions."""
+        weight = ""
+        if isinstance(strength, Weighted):
+            weight, strength = f" WEIGHT {spelling.number(strength.weight)}", strength.operand
+        always = strength == Certain(True)
+        return f"IF {'always' if always else self._condition(strength, operators, line)}", weight
+
+    def _condition(self, condition: Condition, operators: Operators, line: int) -> str:
+        match condition:
+            case Certain(holds):
+                return "1 = 1" if holds else "0 = 1"
+            case Join(operator="sum"):
+                message = "grades are added here with no bound, which cannot be carried over"
+                raise Refusal(line, message, "a grade is at most 1: use the bounded sum")
+            case Join(word, operator, operands) if operators.get(word) == operator:
+                texts = (self._operand(operand, word, operators, line) for operand in operands)
+                return f" {word.upper()} ".join(texts)
+            case Not(Join() | Not() | Certain() as operand):
+                return f"NOT ({self._condition(operand, operators, line)})"
+            case Not(operand):
+                return self._clause(operand, "IS NOT", line)
+        return self._clause(condition, "IS", line)
+
+    def _operand(self, operand: Condition, word: str, operators: Operators, line: int) -> str:
+        text = self._condition(operand, operators, line)
+        return f"({text})" if isinstance(operand, Join) and operand.word != word else text
+
+    def _clause(self, condition: Condition, verb: str, line: int) -> str:
+        while isinstance(condition, Hedged):
+            verb, condition = f"{verb} {condition.word}", condition.operand
+        if isinstance(condition, Clause):
+            subject = self.stand_ins.get(condition.term) or self.spelt[condition.variable]
+            return f"{subject} {verb} {self.spelt[condition.term]}"
+        name, helper = self._helper(condition, line)
+        if not helper.body or not helper.body[-1][0].endswith(GRADE):
+            helper.add(GRADE)
+        return f"{name} {verb} grade"
+
+    def number(self, condition: Condition, line: int) -> str:
+        """The name of a number that is the condition's grade."""
+        return self._helper(condition, line)[0]
+
+    def _helper(self, condition: Condition, line: int) -> tuple[str, Statement]:
+        if condition not in self._held:
+            if isinstance(condition, Computed):
+                self._held[condition] = self._let(condition, line)
+            else:
+                self._held[condition] = self._output(condition, line)
+        return self._held[condition]
+
+    def _let(self, computed: Computed, line: int) -> tuple[str, Statement]:
+        text = computed.template.format(*(self.number(o, line) for o in computed.operands))
+        if text not in self._held:
+            name = self.take(computed.name)
+            self.helpers.append(Statement(f"let {name} = {text}", line))
+            self._held[text] = name, self.helpers[-1]
+        return self._held[text]
+
+    def _output(self, condition: Condition, line: int) -> tuple[str, Statement]:
+        name = self.take(name_for(condition))
+        strength = condition.operand if isinstance(condition, Named) else condition
+        operators = operators_of([strength])
+        opening, weight = self.rule(strength, operators, line)
+        helper = Statement(f"output {name} using points", line)
+        helper.state(operators, "points")
+        self.helpers.append(helper)
+        self.helper_rules.append(Statement(f"{opening} THEN {name} += 1{weight}", line))
+        return name, helper

@@ -1,0 +1,186 @@
+"""The strength with which each conclusion is drawn, with all that the source tool does to it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from fuzzylang.interop.foreign import (
+    FUZZYLITE,
+    SCIKIT_FUZZY,
+    Activation,
+    Block,
+    Certain,
+    Clause,
+    Computed,
+    Conclusion,
+    Condition,
+    Hedged,
+    Join,
+    Named,
+    Not,
+    Output,
+    Refusal,
+    Rule,
+    System,
+    Term,
+    joined,
+    weighted,
+)
+from fuzzylang.interop.importing.hedges import hedged
+from fuzzylang.interop.shapes import STEPS
+from fuzzylang.syntax.spelling import number
+
+# A ranking compares each rule with every other.
+MAX_RANKED = 100
+
+
+class Drawn(NamedTuple):
+    """One conclusion of one rule. `name` is for a helper that holds its strength."""
+
+    rule: Rule
+    name: str
+    strength: Condition
+    output: Output
+    term: Term
+    implication: str | None
+
+
+def conclusions(system: System) -> list[Drawn]:
+    """In the order of the file, with those that an output merges as one."""
+    drawn = _Strengths(system).drawn
+    shared: dict[object, list[Drawn]] = {}
+    for place, one in enumerate(drawn):
+        shared.setdefault((one.output, one.term) if one.output.merge else place, []).append(one)
+    return [
+        first._replace(strength=_together(first.output.merge or "", [first, *others]))
+        for first, *others in shared.values()
+    ]
+
+
+def _together(operator: str, drawn: list[Drawn]) -> Condition:
+    return joined("or", operator, [one.strength for one in drawn])
+
+
+class _Strengths:
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.drawn: list[Drawn] = []
+        self._by_term: dict[Term, list[Drawn]] = {}
+        self._activations: dict[tuple[Term, int], Condition] = {}
+        self._count = 0
+        for block in system.blocks:
+            if not block.enabled:
+                system.notes.append(f"line {block.line}: this block is disabled, and is left out")
+            elif block.activation.method == "General":
+                for rule in block.rules:
+                    self._draw(block, rule, *self._strength(rule))
+            else:
+                self._select(block)
+
+    def _strength(self, rule: Rule) -> tuple[str, Condition]:
+        if not 0 <= rule.weight <= 1:
+            message = f"the weight {rule.weight:g} cannot be carried over: a weight is from 0 to 1"
+            raise Refusal(rule.line, message)
+        self._count += 1
+        return f"rule_{self._count}", weighted(rule.weight, self._chained(rule.condition, rule))
+
+    def _chained(self, condition: Condition, rule: Rule) -> Condition:
+        match condition:
+            case Clause(Output() as output, term):
+                return self._activation(output, term, rule)
+            case Not(operand) | Hedged(_, operand):
+                return replace(condition, operand=self._chained(operand, rule))
+            case Join(operands=operands) | Computed(operands=operands):
+                return replace(condition, operands=tuple(self._chained(o, rule) for o in operands))
+        return condition
+
+    def _activation(self, output: Output, term: Term, rule: Rule) -> Condition:
+        """A condition on an output reads how strongly the rules above have concluded the term."""
+        if self.system.tool not in (FUZZYLITE, SCIKIT_FUZZY):
+            message = (
+                f"a condition on the output `{output.name}` cannot be carried over: "
+                "jFuzzyLogic tests a value left from before the row"
+            )
+            raise Refusal(rule.line, message, "for fuzzylite's meaning, give --dialect fuzzylite")
+        above = self._by_term.get(term, [])
+        if not above:
+            note = f"no rule above concludes that `{output.name}` is `{term.name}`, so that is 0"
+            self.system.notes.append(f"line {rule.line}: {note}")
+            return Certain(False)
+        if (term, len(above)) not in self._activations:
+            together = _together(output.merge or output.aggregation or "sum", above)
+            self._activations[term, len(above)] = Named(f"{output.name}_{term.name}", together)
+        return self._activations[term, len(above)]
+
+    def _select(self, block: Block) -> None:
+        concluded = {c.output for rule in block.rules for c in rule.conclusions}
+        activation = block.activation
+        if any(_reads(rule.condition, concluded) for rule in block.rules):
+            message = (
+                f"rules that read one another cannot be carried over under {activation.method}"
+            )
+            raise Refusal(activation.line, message)
+        if activation.method != "Threshold" and len(block.rules) > MAX_RANKED:
+            message = f"{activation.method} is carried over for at most {MAX_RANKED} rules"
+            raise Refusal(activation.line, message)
+        strengths = tuple(Named(*self._strength(rule)) for rule in block.rules)
+        for place, (rule, strength) in enumerate(zip(block.rules, strengths, strict=True)):
+            operands = (strength,) if activation.method == "Threshold" else strengths
+            name = f"{strength.name}_fires"
+            template = _firing(activation, place, len(strengths))
+            self._draw(block, rule, name, Computed(name, template, operands))
+
+    def _draw(self, block: Block, rule: Rule, name: str, strength: Condition) -> None:
+        named = strength if isinstance(strength, Computed) else Named(name, strength)
+        for conclusion in rule.conclusions:
+            if conclusion.output.enabled:
+                changed = _hedge(conclusion, named) if conclusion.hedges else strength
+                one = Drawn(
+                    rule, name, changed, conclusion.output, conclusion.term, block.implication
+                )
+                self.drawn.append(one)
+                self._by_term.setdefault(conclusion.term, []).append(one)
+
+
+def _hedge(conclusion: Conclusion, strength: Named | Computed) -> Condition:
+    """A rule of no strength is passed over before its hedges could give it any."""
+    changed = hedged(conclusion.hedges, strength)
+    if {"not", "any"}.isdisjoint(conclusion.hedges):
+        return changed
+    return Computed(f"{strength.name}_hedged", "ceil({0}) * {1}", (strength, changed))
+
+
+def _reads(condition: Condition, outputs: set[Output]) -> bool:
+    match condition:
+        case Clause(variable):
+            return variable in outputs
+        case Not(operand) | Hedged(_, operand):
+            return _reads(operand, outputs)
+        case Join(operands=operands) | Computed(operands=operands):
+            return any(_reads(operand, outputs) for operand in operands)
+    return False
+
+
+def _firing(activation: Activation, place: int, count: int) -> str:
+    """The strength that a rule keeps, from those of all the block's rules."""
+    strengths = [f"{{{other}}}" for other in range(count)]
+    own, threshold = strengths[place], number(activation.threshold)
+    if activation.method == "Threshold":
+        return f"{{0}} * {STEPS[activation.comparison].format('{0}', threshold)}"
+    if activation.method == "Proportional":
+        return f"{own} / max({' + '.join(strengths)}, 1e-300)"
+    ahead = " + ".join(_ahead(activation, strengths, place)) or "0"
+    kept = f"{own} * clip({activation.count} - ({ahead}), 0, 1)"
+    return f"{kept} * {STEPS['>='].format(own, threshold)}" if activation.threshold else kept
+
+
+def _ahead(activation: Activation, strengths: list[str], place: int) -> Iterator[str]:
+    """For each other rule, 1 if it takes a turn before this one. A tie goes to the earlier."""
+    for other, strength in enumerate(strengths):
+        tie = "=" if other < place else ""
+        if activation.method in ("Highest", "Lowest") and other != place:
+            sign = ">" if activation.method == "Highest" else "<"
+            yield f"ceil({strength}) * {STEPS[sign + tie].format(strength, strengths[place])}"
+        elif other < place if activation.method == "First" else other > place:
+            reaches = STEPS[">="].format(strength, number(activation.threshold))
+            yield f"ceil({strength}) * {reaches}"
