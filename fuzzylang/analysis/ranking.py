@@ -79,7 +79,7 @@ def known_sign(output: Output) -> int:
     """1 if high is bad, -1 if low is, and 0 if the file does not say. Later values are worse."""
     if output.adverse:
         return 1 if output.adverse == "high" else -1
-    return int(bool(output.values) or _is_probability_call(output))
+    return int(bool(output.values or probability_of(output)))
 
 
 def bad_sign(output: Output, need: str) -> int:
@@ -113,11 +113,15 @@ def is_probability(output: Output) -> bool:
     if output.name == "pd":
         return output.range is None or 0 <= output.range[0] < output.range[1] <= 1
     declared = output.range == (0, 1) and output.predicts and output.predicts.bad
-    return bool(declared) or _is_probability_call(output)
+    return bool(declared or probability_of(output))
 
 
-def _is_probability_call(output: Output) -> bool:
-    return isinstance(output.expression, nodes.Call) and output.expression.function == "probability"
+def probability_of(output: Output) -> str | None:
+    """The score, if the output is `probability(score)`."""
+    match output.expression:
+        case nodes.Call("probability", (nodes.Name(score),)):
+            return score
+    return None
 
 
 def decision_output(base: RuleBase) -> Output | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from fuzzylang.analysis.landmarks import Landmarks, subdivided
-from fuzzylang.analysis.ranking import known_sign, upstream
+from fuzzylang.analysis.ranking import known_sign, probability_of, upstream
 from fuzzylang.analysis.reasons.factors import (
     Context,
     Factor,
@@ -32,7 +32,6 @@ from fuzzylang.engine.readings import Reading
 from fuzzylang.model.primitives import Value, both, is_constant, select
 from fuzzylang.model.rulebase import Output
 from fuzzylang.model.shapes import Shape, Singleton
-from fuzzylang.syntax import nodes
 
 # Shares of a result below which a gain may be no more than the error in working it out.
 _NOISE, _MAMDANI_NOISE = 1e-9, 1e-5
@@ -64,10 +63,9 @@ class _Moved(Graph):
 def gains(context: Context, output: Output) -> Iterator[Factor]:
     """An output with no causes of its own is seen through, to the variables that it reads."""
     base = context.base
-    match output.expression:
-        case nodes.Call("probability", (nodes.Name(score),)) if context.can_follow(score):
-            yield Factor(context.total(score), follows={score: 1.0})
-            return
+    if (score := probability_of(output)) and context.can_follow(score):
+        yield Factor(context.total(score), follows={score: 1.0})
+        return
     through, movers = {output.name}, set[str]()
     for name in reversed(base.order):
         if name in through:

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzylang.analysis.ranking import bad_sign, known_sign, last, named_output, upstream
+from fuzzylang.analysis.ranking import (
+    bad_sign,
+    known_sign,
+    last,
+    named_output,
+    probability_of,
+    upstream,
+)
 from fuzzylang.analysis.reasons.decisions import grounds
 from fuzzylang.analysis.reasons.factors import Context, Factor, add, strongest
 from fuzzylang.analysis.reasons.moves import gains
@@ -80,7 +87,8 @@ def _roots(base: RuleBase, name: str | None) -> list[Output]:
         output = named_output(base, name)
         bad_sign(output, "reasons")
         return [output]
-    roots = last(base, [output for output in base.outputs if known_sign(output)])
+    directed = [output for output in base.outputs if known_sign(output)]
+    roots = last(base, [output for output in directed if not probability_of(output)])
     used = upstream(base, *(root.name for root in roots))
     for output in reversed(base.outputs):
         if not roots or (output.name not in used and _is_worded(base, output)):
