@@ -100,10 +100,8 @@ def _row(
     from fuzzylang.analysis.explanation import find_row, from_row
     from fuzzylang.tables.reader import open_table
 
-    columns = {variable.name: variable.column for variable in base.inputs}
-    table = open_table(data, [*columns.values(), *where], reading)
-    by_column = {c if c in table.headers else columns.get(c, c): text for c, text in where.items()}
-    return from_row(base, table, row or find_row(table, by_column))
+    table = open_table(data, [*(variable.column for variable in base.inputs), *where], reading)
+    return from_row(base, table, row or find_row(base, table, where))
 
 
 def _given(base: "RuleBase", settings: dict[str, str]) -> dict[str, object]:

@@ -93,6 +93,13 @@ def test_every_row_is_accounted_for(frame):
     assert found.rows == 2000 == found.measured + found.unscored + found.left_out["no outcome"]
 
 
+def test_groups_ignore_case_and_how_accents_are_stored():
+    cities = ["Z\u00fcrich", " ZU\u0308RICH", "bern", "Bern", None, ""]
+    found = evaluate(RISK, {"x": range(6), "y": [0, 1] * 3, "city": cities}, target="y", by="city")
+    groups = [(group.value, group.rows, group.figures.auc) for group in found.groups]
+    assert groups == [("bern", 2, 1), ("Z\u00fcrich", 2, 1), (None, 2, 1)]
+
+
 def test_a_score_with_no_probability_has_no_brier():
     table = {"x": [1, 2, 3, 4], "y": ["ok", "lost", "ok", "lost"]}
     found = evaluate(RISK, table, target="y", bad="lost")

@@ -10,6 +10,7 @@ from fuzzylang.analysis.evaluation import breakdowns
 from fuzzylang.analysis.evaluation.records import Evaluation
 from fuzzylang.analysis.evaluation.sample import Sample, read_weights, score_whole
 from fuzzylang.analysis.evaluation.stability import compare, population, stability
+from fuzzylang.analysis.explanation.applicants import column_of
 from fuzzylang.analysis.outcomes import AS_WRITTEN, Outcomes, Target, read_outcomes
 from fuzzylang.analysis.ranking import choose, decision_output, known_sign
 from fuzzylang.engine.scorer import Scorer
@@ -46,6 +47,7 @@ def evaluate(
 ) -> Evaluation:
     """`weight` and `by` name columns. `baseline` is an earlier table, which needs no outcomes."""
     output, predicts = choose(scorer.base, target)
+    by = by and column_of(scorer.base, table, by)
     scored = score_whole(scorer, table, [predicts.column, *filter(None, (weight, by))])
     outcomes = outcomes_for(table, scored, output, predicts, target)
     sample = Sample(scored, output, outcomes, read_weights(table, scored, weight))
@@ -78,8 +80,8 @@ def evaluate(
     if by:
         decision = decision_output(scorer.base)
         decision = None if decision is output and outcomes.kind == "classes" else decision
-        groups = breakdowns.by_group(scored, sample, table.find(by), decision)
-        found = replace(found, by=table.find(by), groups=tuple(groups))
+        groups = breakdowns.by_group(scored, sample, by, decision)
+        found = replace(found, by=by, groups=tuple(groups))
     if baseline:
         moved = compare(population(scorer, baseline, weight), (scored, sample.weights))
         found = replace(found, stability=moved)

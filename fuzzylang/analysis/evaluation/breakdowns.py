@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from fuzzylang.analysis import metrics
 from fuzzylang.analysis.evaluation.records import Group, RuleUse, Slice
@@ -131,16 +132,22 @@ def _tallies(
 
 
 def by_group(scored: Scored, sample: Sample, column: str, decision: Output | None) -> list[Group]:
-    cells = scored.batch.text(column).str.strip_chars().replace("", None)
-    if (count := cells.n_unique()) > MOST_GROUPS:
+    """Values match as categories do, and a group takes the spelling of its first row."""
+    cells = scored.batch.text(column).str.normalize("NFC").str.strip_chars().replace("", None)
+    parts = (
+        cells.to_frame("value")
+        .with_row_index("row")
+        .group_by(key=pl.col("value").str.to_lowercase())
+        .agg(pl.col("value").first(), "row")
+    )
+    if len(parts) > MOST_GROUPS:
         raise FuzzyError(
-            f'the column "{column}" has {count:,} different values, and there may be '
+            f'the column "{column}" has {len(parts):,} different values, and there may be '
             f"{MOST_GROUPS} groups\n  hint: add a column that puts them in bands"
         )
-    parts = cells.to_frame("value").with_row_index("row").group_by("value").agg("row")
     groups = [
         _group(scored, sample, value, rows.to_numpy(), decision)
-        for value, rows in sorted(zip(*parts, strict=True), key=lambda part: _order(part[0]))
+        for _, value, rows in sorted(zip(*parts, strict=True), key=lambda part: _order(part[0]))
     ]
     least = min(_SIZEABLE * len(cells), max(group.rows for group in groups))
     highest = max(group.approval_rate or 0.0 for group in groups if group.rows >= least)

@@ -59,9 +59,17 @@ def from_row(base: RuleBase, table: Table, row: int) -> Applicant:
     raise FuzzyError(f"there is no row {row:,}: {table.name} has {counted(rows, 'row')}")
 
 
-def find_row(table: Table, where: Mapping[str, str]) -> int:
+def column_of(base: RuleBase, table: Table, name: str) -> str:
+    """The column with this header, or else that of the input with this name."""
+    columns = {variable.name: variable.column for variable in base.inputs}
+    if name in columns and name not in table.headers:
+        return table.find_all({name: columns[name]})[name]
+    return table.find(name)
+
+
+def find_row(base: RuleBase, table: Table, where: Mapping[str, str]) -> int:
     """The only row with these values in these columns, ignoring case and outer spaces."""
-    wanted = {table.find(column): _loose(pl.Series([value]))[0] for column, value in where.items()}
+    wanted = {column_of(base, table, c): _loose(pl.Series([v]))[0] for c, v in where.items()}
     rows: list[int] = []
     for start, batch in _numbered(table):
         alike = [(_loose(batch.text(c)) == value).to_numpy() for c, value in wanted.items()]
