@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from time import monotonic
+from threading import Timer
 from typing import TYPE_CHECKING
 
 import click
@@ -30,6 +30,10 @@ _PATIENCE = 1.0  # seconds before a run counts as long
     help="Write to this .csv, .tsv, .xlsx, .parquet, .jsonl or .json file.",
 )
 @click.option(
+    "--reasons", type=click.IntRange(1, 20), metavar="N", help="Add each row's N main reasons."
+)
+@click.option("--output", metavar="NAME", help="The output that the reasons are about.")
+@click.option(
     "--decimals", type=click.IntRange(0, 15), metavar="N", help="Round results to N places."
 )
 @click.option("--stamp", is_flag=True, help="Add the rule file's SHA-256 to every row.")
@@ -40,6 +44,8 @@ def command(
     rules: Path,
     data: Path,
     out: Path | None,
+    reasons: int | None,
+    output: str | None,
     decimals: int | None,
     stamp: bool,
     verbatim: bool,
@@ -51,46 +57,58 @@ def command(
     DATA is CSV, TSV, Excel, Parquet, JSON, JSON Lines or YAML, or - for standard input.
     Results go to standard output as CSV, and a summary to standard error.
     """
-    if jobs:
+    if jobs and "polars" not in sys.modules:
         os.environ["POLARS_MAX_THREADS"] = str(jobs)  # read when Polars is imported
     from fuzzylang.engine.scorer import Scorer
     from fuzzylang.model.build import load
+    from fuzzylang.tables import results
     from fuzzylang.tables.reader import open_table
-    from fuzzylang.tables.run import Run
+    from fuzzylang.tables.run import score_to_file
+    from fuzzylang.tables.writers import Writing
 
-    if out:
-        refuse_overwrite(out, [rules, Path("/dev/stdin") if str(data) == "-" else data])
+    read = Path("/dev/stdin") if str(data) == "-" else data
+    refuse_overwrite(out or Path("/dev/stdout"), [rules, read])
     base = load(rules)
-    table = open_table(data, (input.column for input in base.inputs), reading)
-    run = Run(Scorer(base, jobs=jobs), table)
+    extras: list[results.Extra] = []
+    if reasons:
+        from fuzzylang.analysis.reasons import Reasons
+
+        extras.append(Reasons(base, reasons, output=output, jobs=jobs))
+    elif output:
+        raise click.UsageError("--output picks the output that --reasons is about; add --reasons N")
     if stamp:
-        run.stamp()
+        extras.append(results.stamp)
+    writing = Writing(decimals=decimals, verbatim=verbatim)
     with _progress(wanted=bool(out) or not sys.stdout.isatty()) as show:
-        run.write(out, decimals=decimals, verbatim=verbatim, progress=show)
-    for line in run.summary.lines():
+        table = open_table(data, (input.column for input in base.inputs), reading)
+        summary = score_to_file(Scorer(base, jobs=jobs), table, out, writing, extras, show)
+    for line in summary.lines():
         click.echo(line, err=True)
     click.echo(f"data: {'; '.join([table.name, *table.remarks.values()])}", err=True)
     click.echo(f"rules: {rules}; SHA-256 {base.source.sha256}", err=True)
-    sys.exit(1 if run.summary.unscored else 0)
+    sys.exit(1 if summary.unscored else 0)
 
 
 @contextmanager
 def _progress(wanted: bool) -> Iterator[Callable[[int, float], None]]:
-    """A function that shows the rows and the share done, on a terminal, once a run proves long."""
-    start = monotonic()
-    bar: Progress | None = None
+    """A function that takes the rows and the share done. A terminal shows them in a long run."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda rows, done: None
+        return
+    bars: list[Progress] = []
 
     def show(rows: int, done: float) -> None:
-        nonlocal bar
-        if bar is None and wanted and sys.stderr.isatty() and monotonic() - start > _PATIENCE:
-            bar = _bar()
-        if bar is not None:
-            bar.update(bar.task_ids[0], completed=done, description=f"{rows:,} rows")
+        for bar in bars:
+            bar.update(bar.task_ids[0], total=1, completed=done, description=f"{rows:,} rows")
 
+    timer = Timer(_PATIENCE, lambda: bars.append(_bar()))
+    timer.start()
     try:
         yield show
     finally:
-        if bar is not None:
+        timer.cancel()
+        timer.join()
+        for bar in bars:
             bar.stop()
 
 
@@ -99,6 +117,6 @@ def _bar() -> "Progress":
     from rich.progress import Progress
 
     bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task("", total=1)
+    bar.add_task("working", total=None)
     bar.start()
     return bar

@@ -124,9 +124,8 @@ class Numbers:
 
 def survey_numbers(batch: Batch, column: str, style: Style) -> Numbers:
     """A column that no input describes yet, read as numbers."""
-    sample = batch.text(column).drop_nulls() if batch.frame[column].dtype == pl.String else None
-    if sample is None:
-        sample = batch.written(column).drop_nulls()
+    text = batch.frame[column].dtype == pl.String
+    sample = (batch.text(column) if text else batch.written(column)).drop_nulls()
     sample = sample.gather_every(len(sample) // 5_000 + 1)
     unit = numbers.common_unit(sample)
     percent = sample.str.contains(r"%\s*$").sum() * 2 > len(sample)

@@ -19,10 +19,9 @@ import polars as pl
 from fuzzylang.errors import FuzzyError, counted
 from fuzzylang.tables import headers
 from fuzzylang.tables.reading import Reading
-from fuzzylang.tables.source import MAX_LINE, Source
+from fuzzylang.tables.source import BLOCK, MAX_LINE, Source
 from fuzzylang.tables.table import Batch, Table
 
-BLOCK = 4_000_000
 MAX_ROW_LINES = 1_000
 _SEPARATORS = ",;\t|"
 
@@ -83,30 +82,23 @@ def _try(
     lines: list[str], separator: str, wanted: Collection[str]
 ) -> tuple[tuple[float, ...], _Layout] | None:
     """The layout under one separator, and how well it fits."""
-    sample = list(_rows(deque(lines), iter(()), 1, separator, spaced=True))
+    sample, skipping = (list(_rows(deque(lines), iter(()), 1, separator, s)) for s in (False, True))
+    spaced = [len(row.cells) for row in sample] != [len(row.cells) for row in skipping]
+    sample = skipping if spaced else sample
     at = headers.header_row([row.cells[: headers.MAX_COLUMNS] for row in sample], wanted)
     if at is None:
         return None
-    top, text = sample[at], "".join(sample[at].lines)
-    spaced = text.count(f"{separator} ") >= len(top.cells) - 1 > 0 or f'{separator} "' in "".join(
-        lines
-    )
-    spaced = spaced and (f"{separator} " in text or not _pairs_up(lines, separator))
-    header = top.cells if spaced else next(csv.reader(top.lines, delimiter=separator))
+    top = sample[at]
+    if len(top.cells) > 1 and all(cell.startswith(" ") for cell in top.cells[1:]):
+        spaced, top = True, skipping[at]
     below = [row.cells for row in sample[at + 1 :] if not _blank(row.cells)]
-    header = _fitted(header, below)
+    header = _fitted(top.cells, below)
     fit = sum(len(cells) == len(header) for cells in below) / max(len(below), 1)
     above = sum(not _blank(row.cells) for row in sample[:at])
     merit = (headers.matches(header, wanted), len(header) > 1, fit, len(header))
     if len(header) == 1:
         separator = "\t"  # so that `1,5` is one cell
     return merit, _Layout(separator, spaced, header, above, top.line + len(top.lines) - 1)
-
-
-def _pairs_up(lines: list[str], separator: str) -> bool:
-    """Whether every line splits the same with and without skipping spaces before a quote."""
-    plain, spaced = (_rows(deque(lines), iter(()), 1, separator, flag) for flag in (False, True))
-    return [len(row.cells) for row in plain] == [len(row.cells) for row in spaced]
 
 
 def _fitted(header: list[str], below: list[list[str]]) -> list[str]:
@@ -169,19 +161,16 @@ class _Reader:
     def batches(self) -> Iterator[Batch]:
         with self.source.text() as stream:
             deque(islice(stream, self.layout.start), maxlen=0)
-            block = self._block(stream)
+            block = self.source.block(stream)
             while True:
                 frame, faults = self._regular(block), dict[int, str]()
                 if frame is None:
                     frame, faults = self._irregular(block, stream)
                 yield Batch(frame, faults=faults, done=self.source.done(stream))
-                if not (block := self._block(stream)):
+                if not (block := self.source.block(stream)):
                     break
         if self.empty:
             self.remarks["empty"] = f"{counted(self.empty, 'empty row')} left out"
-
-    def _block(self, stream: TextIO) -> str:
-        return stream.read(BLOCK) + self.source.line(stream)
 
     def _regular(self, block: str) -> pl.DataFrame | None:
         """The block's rows, if each has every cell and none is empty."""

@@ -11,20 +11,22 @@ from fuzzylang.errors import FuzzyError, counted
 from fuzzylang.tables import headers
 from fuzzylang.tables.numbers import Floats
 from fuzzylang.tables.reading import AS_FOUND, Reading
-from fuzzylang.tables.results import Labels, as_series, kept_names, score_table
+from fuzzylang.tables.results import Extra, Labels, as_series, kept_names, score_table
 from fuzzylang.tables.table import Table
 from fuzzylang.tables.values import batch_of
 
 _NAME = "the table"
 
 
-def score_frame(scorer: Scorer, frame: Any, reading: Reading = AS_FOUND) -> Any:
-    """A new frame with the caller's columns, then each output, `status` and `note`."""
+def score_frame(
+    scorer: Scorer, frame: Any, reading: Reading = AS_FOUND, extra: Extra | None = None
+) -> Any:
+    """A new frame with the caller's columns, then each output, `status`, `note` and any extra."""
     if isinstance(frame, pl.LazyFrame):
-        return score_frame(scorer, frame.collect(), reading).lazy()
+        return score_frame(scorer, frame.collect(), reading, extra).lazy()
     table = frame_table(frame, (input.column for input in scorer.base.inputs), reading)
     (scored,) = score_table(scorer, table)
-    results = scored.columns()
+    results = scored.columns([extra] if extra else [])
     names = kept_names([name for name, _ in _columns(frame)], results)
     return _JOINERS[_kind(frame)](frame, names, results)
 
@@ -93,7 +95,8 @@ def _cells(values: Any) -> pl.Series | Sequence[object]:
             return pl.Series(np.asarray(values))
     elif hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         try:
-            return pl.Series(values)
+            if not isinstance((cells := pl.Series(values)).dtype, pl.BaseExtension):
+                return cells
         except (ImportError, TypeError, ValueError):
             pass  # pandas without Arrow, or categories of mixed types
     items = list(values)

@@ -8,13 +8,15 @@ import polars as pl
 
 from fuzzylang.errors import FuzzyError
 from fuzzylang.tables.delimited import open_delimited
+from fuzzylang.tables.json_lines import open_json_lines
 from fuzzylang.tables.reading import AS_FOUND, Reading
 from fuzzylang.tables.records import open_json
 from fuzzylang.tables.source import Source
 from fuzzylang.tables.table import BATCH_CELLS, Batch, Table
 
 _JSON = re.compile(r'\s*(\[\s*[{\]]|\{\s*["}])')
-_YAML = re.compile(r"(\s*#.*\n)*\s*(---\s*\n|- +[^\n,;\t]*:\s|- +\{)")
+_LINES = re.compile(r"\s*\{[^\r\n]*\} *[\r\n]\s*\{")
+_YAML = re.compile(r"(?:\s|#.*\n)*(---\s*\n|- +[^\n,;\t]*:\s|- +\{)")
 
 
 def open_table(path: Path | str, wanted: Iterable[str] = (), reading: Reading = AS_FOUND) -> Table:
@@ -41,12 +43,15 @@ def open_table(path: Path | str, wanted: Iterable[str] = (), reading: Reading = 
     if source.suffix == ".parquet" or (magic == b"PAR1" and source.suffix not in (".csv", ".tsv")):
         return _open_parquet(source, reading)
     with source.text() as text:
-        head = text.read(1_000)
-    if source.suffix in (".yaml", ".yml") or (not source.suffix and _YAML.match(head)):
+        head = text.read(200_000)
+    if source.suffix in (".yaml", ".yml") or (not source.suffix and _YAML.match(head[:2_000])):
         from fuzzylang.tables.yaml_list import open_yaml
 
         return open_yaml(source, reading)
-    if source.suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(head):
+    lined = source.suffix in (".jsonl", ".ndjson") and not head.lstrip().startswith("[")
+    if lined or _LINES.match(head):
+        return open_json_lines(source, reading)
+    if source.suffix == ".json" or _JSON.match(head):
         return open_json(source, reading)
     return open_delimited(source, names, reading)
 

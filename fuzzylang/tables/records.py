@@ -1,9 +1,7 @@
-"""Tables whose rows name their own cells: JSON and JSON Lines."""
+"""Tables whose rows name their own cells, as in JSON and YAML."""
 
 import json
-import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from fuzzylang.errors import FuzzyError
@@ -15,8 +13,10 @@ from fuzzylang.tables.values import batch_of, spelled
 
 MAX_DEPTH = 100
 
-# A row's cells by name, or why it has none; and the share of the file read so far.
-Record = tuple[dict[str, Any] | str, float]
+_LIST_NAMES = {"applicants", "data", "items", "records", "rows"}
+
+# A row's cells by name, or why it has none.
+Record = dict[str, Any] | str
 
 
 class Doubled(dict[str, Any]):
@@ -34,51 +34,29 @@ def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return doubled
 
 
-_DECODER = json.JSONDecoder(
+DECODER = json.JSONDecoder(
     object_pairs_hook=mapping, parse_float=str.encode, parse_int=str.encode, parse_constant=str
 )
 
 
 def open_json(source: Source, reading: Reading) -> Table:
-    """One document, or one object a line: the text says which, whatever the extension."""
     with source.text() as stream:
-        head = stream.read(1 << 20)
-        if source.suffix not in (".jsonl", ".ndjson") and not re.match(
-            r"\s*\{.*\}\s*\n\s*\{", head
-        ):
-            return open_document(source, _document(source, head + stream.read()), reading)
-    return _table(source, lambda: _lines(source), reading)
-
-
-def _document(source: Source, text: str) -> object:
+        text = stream.read()
     try:
-        return _DECODER.decode(text)
+        document = DECODER.decode(text)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise FuzzyError(f"{source.name} is not valid JSON at {place}: {error.msg}") from error
     except RecursionError:
         raise too_deep(source) from None
+    return open_document(source, document, reading)
 
 
 def too_deep(source: Source) -> FuzzyError:
     return FuzzyError(f"{source.name} is nested more than {MAX_DEPTH} deep, which is the limit")
 
 
-def _lines(source: Source) -> Iterator[Record]:
-    with source.text() as stream:
-        done = 0.0
-        for number, line in enumerate(iter(lambda: source.line(stream), ""), 1):
-            if line.isspace():
-                continue
-            if number % 1024 == 0:
-                done = source.done(stream)
-            try:
-                yield _record(_DECODER.decode(line), "line", number), done
-            except (json.JSONDecodeError, RecursionError):
-                yield f"line {number} is not valid JSON: {line.strip()}", done
-
-
-def _record(item: object, noun: str, number: int) -> dict[str, Any] | str:
+def record(item: object, noun: str, number: int) -> Record:
     if isinstance(item, Doubled):
         return f'{noun} {number} gives "{item.name}" twice'
     return item if isinstance(item, dict) else f"{noun} {number} is not a set of names and values"
@@ -88,12 +66,9 @@ def open_document(source: Source, document: object, reading: Reading) -> Table:
     items = _items(document)
     if items is None:
         raise FuzzyError(f"{source.name} must be a list of applicants, each with names and values")
-
-    def records() -> Iterator[Record]:
-        for number, item in enumerate(items, 1):
-            yield _record(item, "item", number), number / len(items)
-
-    return _table(source, records, reading)
+    records = [record(item, "item", number) for number, item in enumerate(items, 1)]
+    keys = Keys(source, records)
+    return keys.table(lambda: keys.batches(records, 0, 1), reading)
 
 
 def _items(document: object) -> list[Any] | None:
@@ -110,35 +85,37 @@ def _items(document: object) -> list[Any] | None:
     return None if all(isinstance(value, dict | list) for value in values) else [document]
 
 
-_LIST_NAMES = {"applicants", "data", "items", "records", "rows"}
+class Keys:
+    """Every name that any record gives: one may first appear in the last."""
 
+    def __init__(self, source: Source, records: Iterable[Record]):
+        self.source = source
+        seen: dict[str, Any] = {}
+        fault = ""
+        for row in records:
+            if isinstance(row, str):
+                fault = fault or f": {row[:200]}"
+            else:
+                seen.update(row)
+                headers.check_width(source.name, len(seen))
+        if not seen:
+            raise FuzzyError(f"{source.name} has no applicants{fault}")
+        self._headers = [spelled(name) or "" for name in seen]
+        self.by_column = dict(zip(headers.unique(self._headers), seen, strict=True))
 
-def _table(source: Source, records: Callable[[], Iterator[Record]], reading: Reading) -> Table:
-    """A name may first appear in the last row, so one pass collects them all."""
-    seen: dict[str, Any] = {}
-    fault = None
-    for record, _ in records():
-        if isinstance(record, str):
-            fault = fault or record
-        else:
-            seen.update(record)
-            headers.check_width(source.name, len(seen))
-    if not seen:
-        raise FuzzyError(f"{source.name} has no applicants" + (f": {fault[:200]}" if fault else ""))
-    names = [spelled(name) or "" for name in seen]
-    keys = dict(zip(headers.unique(names), seen, strict=True))
+    def table(self, batches: Callable[[], Iterator[Batch]], reading: Reading) -> Table:
+        return Table(self.source.name, self._headers, batches, reading, remarks=self.source.remarks)
 
-    def batches() -> Iterator[Batch]:
-        stream = records()
-        while part := list(islice(stream, BATCH_CELLS // 4 // len(keys) + 1)):
-            faults = {
-                at: spelled(row) or "" for at, (row, _) in enumerate(part) if isinstance(row, str)
-            }
-            rows = [row if isinstance(row, dict) else {} for row, _ in part]
-            columns = {column: [row.get(key) for row in rows] for column, key in keys.items()}
+    def batches(self, records: Sequence[Record], before: float, after: float) -> Iterator[Batch]:
+        """`before` and `after` are the shares of the file done on either side of the records."""
+        step = BATCH_CELLS // len(self.by_column) + 1
+        for start in range(0, len(records), step):
+            part = records[start : start + step]
+            faults = {at: spelled(row) or "" for at, row in enumerate(part) if isinstance(row, str)}
+            rows = [row if isinstance(row, dict) else {} for row in part]
+            cells = {name: [row.get(key) for row in rows] for name, key in self.by_column.items()}
+            done = before + (after - before) * (start + len(part)) / len(records)
             try:
-                yield batch_of(columns, len(rows), faults, part[-1][1])
+                yield batch_of(cells, len(rows), faults, done)
             except RecursionError:
-                raise too_deep(source) from None
-
-    return Table(source.name, names, batches, reading, remarks=source.remarks)
+                raise too_deep(self.source) from None

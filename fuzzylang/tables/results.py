@@ -1,6 +1,6 @@
 """A batch's outputs, `status` and `note`, as columns."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fuzzylang.engine.scorer import Scorer, Scores
 from fuzzylang.engine.status import Remarks, State
+from fuzzylang.errors import FuzzyError
 from fuzzylang.tables.cells import show_cell
 from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.numbers import Floats
@@ -30,6 +31,10 @@ class Labels:
         return self.texts.gather(self.places)
 
 
+# Gives more result columns for a batch: the same names for every batch.
+Extra = Callable[["Scored"], Mapping[str, Labels]]
+
+
 @dataclass(frozen=True)
 class Scored:
     """A batch, its inputs as the engine took them, and what came of them."""
@@ -39,18 +44,23 @@ class Scored:
     inputs: Mapping[str, Floats]
     scores: Scores
 
-    def columns(self) -> dict[str, Floats | Labels]:
-        """Each output in file order, then `status` and `note`."""
+    def columns(self, extras: Iterable[Extra] = ()) -> dict[str, Floats | Labels]:
+        """Each output in file order, then `status` and `note`, then what the extras add."""
         found: dict[str, Floats | Labels] = {}
         for output in self.encoder.base.outputs:
             values = self.scores.outputs[output.name]
             found[output.name] = _categories(values, output.values) if output.values else values
         statuses = pl.Series([remarks.status for remarks in self.scores.remarks])
-        return found | {"status": Labels(statuses, self.scores.pattern), "note": self._notes()}
+        found |= {"status": Labels(statuses, self.scores.pattern), "note": self._notes()}
+        for name, labels in (column for extra in extras for column in extra(self).items()):
+            if found.setdefault(name, labels) is not labels:
+                raise FuzzyError(f"the output `{name}` has the name of an added column; rename it")
+        return found
 
-    def frame(self) -> pl.DataFrame:
+    def frame(self, extras: Iterable[Extra] = ()) -> pl.DataFrame:
         """`columns`, with null for a result that is empty."""
-        return pl.DataFrame({name: as_series(values) for name, values in self.columns().items()})
+        columns = self.columns(extras)
+        return pl.DataFrame({name: as_series(values) for name, values in columns.items()})
 
     def _notes(self) -> Labels:
         """Rows with the same remarks share a note, except where it quotes their own cells."""
@@ -102,6 +112,12 @@ def score_batch(scorer: Scorer, encoder: Encoder, batch: Batch) -> Scored:
         unsplit = Remarks(((WHOLE_ROW, State.INVALID),), stopped=True)
         scores = replace(scores, remarks=[*scores.remarks, unsplit], pattern=pattern)
     return Scored(batch, encoder, inputs, scores)
+
+
+def stamp(scored: Scored) -> dict[str, Labels]:
+    """An extra: which rule file, to the byte, gave these results."""
+    digest = pl.Series([scored.encoder.base.source.sha256])
+    return {"rules_sha256": Labels(digest, np.zeros(len(scored.batch), np.uint32))}
 
 
 def as_series(values: Floats | Labels) -> pl.Series:

@@ -17,7 +17,8 @@ from typing import IO, TextIO, cast
 from fuzzylang.errors import FuzzyError
 
 MAX_LINE = 16_000_000
-_BLOCK = 1 << 20
+BLOCK = 2_000_000
+_BYTES = 1 << 20
 
 # What Excel and Windows save as: Unicode, and each language's "ANSI" code page.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp874", "cp932", "gb18030"]
@@ -46,7 +47,7 @@ class Source:
         folder = tempfile.mkdtemp(prefix="fuzzylang-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         with (path := Path(folder, "data")).open("wb") as copy:
-            shutil.copyfileobj(stream, copy, _BLOCK)
+            shutil.copyfileobj(stream, copy, _BYTES)
         return path
 
     def plain_path(self) -> Path:
@@ -83,6 +84,10 @@ class Source:
         """The share of the file that a stream from `text` has passed."""
         return float(getattr(stream.buffer, "fileobj", stream.buffer).tell() / self._size)
 
+    def block(self, stream: TextIO) -> str:
+        """A batch's worth of whole lines."""
+        return stream.read(BLOCK) + self.line(stream)
+
     def line(self, stream: TextIO) -> str:
         line = stream.readline(MAX_LINE)
         if len(line) == MAX_LINE:
@@ -99,7 +104,7 @@ class Source:
                 raise FuzzyError(f"there is no text encoding called {self._stated}") from None
             return codecs.lookup(self._stated).name
         with self.binary() as stream:
-            while block := stream.read(_BLOCK) + stream.readline(4 * MAX_LINE):
+            while block := stream.read(_BYTES) + stream.readline(4 * MAX_LINE):
                 if not _is_utf8(block):
                     return self._guess(block)
         return "utf-8"

@@ -118,6 +118,8 @@ def joined(batches: Iterable[Batch]) -> Batch:
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells of any type as text."""
     dtype = cells.dtype
+    if isinstance(dtype, pl.BaseExtension):
+        return as_text(cells.ext.storage())
     if dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if dtype.is_nested() or dtype in (pl.Binary, pl.Object, pl.Duration):

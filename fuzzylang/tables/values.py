@@ -27,8 +27,10 @@ def spelled(value: object) -> str | None:
             return value.decode(errors="replace")
         case bool() | np.bool_():
             return "true" if value else "false"
-        case numbers.Integral():
-            return format(Decimal(int(value)), "f")
+        case int():
+            return format(Decimal(value), "f")  # `str` refuses very long numbers
+        case np.integer():
+            return str(value)
         case Decimal():
             return None if value.is_nan() else str(value)
         case float() | np.floating():

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
 
@@ -22,18 +22,22 @@ from fuzzylang.tables.table import Table
 from fuzzylang.tables.values import batch_of, spelled
 
 
+class _Formula(str):
+    """A formula's text. It stays in a cell whose result was never saved, and is no number."""
+
+
 def open_workbook(source: Source, wanted: Collection[str], reading: Reading) -> Table:
     with source.plain_path().open("rb") as stream, warnings.catch_warnings(action="ignore"):
         try:
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-            sheet = _choose(source, book.worksheets, wanted, reading.sheet)
+            sheets = _sheets(stream, results=False)
+            sheet = _choose(source, sheets, wanted, reading.sheet)
             rows = list(_rows(sheet))
+            if any(isinstance(value, _Formula) for row in rows for value in row.values()):
+                _put_results(rows, _sheets(stream, results=True)[sheets.index(sheet)])
         except (FuzzyError, MemoryError):
             raise
         except Exception as error:  # openpyxl has no error of its own for a damaged file
-            raise FuzzyError(
-                f"{source.name} cannot be read as an Excel workbook: {error}"
-            ) from error
+            raise FuzzyError(f"{source.name} cannot be read as a workbook: {error}") from error
     at = headers.header_row(_texts(rows[: headers.SAMPLE_ROWS]), wanted)
     if at is None:
         raise FuzzyError(f'sheet "{sheet.title}" of {source.name} is empty')
@@ -44,10 +48,28 @@ def open_workbook(source: Source, wanted: Collection[str], reading: Reading) -> 
         body.pop()
     columns = zip(headers.unique(header), places, strict=True)
     batch = batch_of({name: [row.get(p) for row in body] for name, p in columns}, len(body))
-    remarks = {"sheet": f'sheet "{sheet.title}"'} if len(book.worksheets) > 1 else {}
+    remarks = {"sheet": f'sheet "{sheet.title}"'} if len(sheets) > 1 else {}
     if above := sum(map(bool, rows[:at])):
         remarks["title"] = f"{counted(above, 'row')} above the header left out"
     return Table(source.name, header, lambda: iter([batch]), reading, remarks=remarks)
+
+
+def _sheets(stream: IO[bytes], results: bool) -> list[Any]:
+    book = openpyxl.load_workbook(stream, read_only=True, data_only=results, keep_links=False)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # the size that a file states may be wrong, and would cut it
+    return list(book.worksheets)
+
+
+def _put_results(rows: list[dict[int, object]], sheet: Any) -> None:
+    """Replace each formula with the result that was saved beside it."""
+    for row, cells in zip(rows, sheet.iter_rows(), strict=True):
+        for place in [place for place, value in row.items() if isinstance(value, _Formula)]:
+            cell = cells[place - 1]
+            if cell.value is not None:
+                row[place] = _value(cell)
+            elif cell.data_type == "str":  # the result is ""
+                del row[place]
 
 
 def _choose(source: Source, sheets: list[Any], wanted: Collection[str], name: str | None) -> Any:
@@ -82,7 +104,6 @@ def _texts(rows: list[dict[int, object]]) -> list[list[str]]:
 
 def _rows(sheet: Any) -> Iterator[dict[int, object]]:
     """Each row's filled cells, by column number. A row of spaces has none."""
-    sheet.reset_dimensions()  # the size that a file states may be wrong, and would cut the table
     for cells in sheet.iter_rows():
         row = {cell.column: _value(cell) for cell in cells if cell.value not in (None, "")}
         yield {} if all(isinstance(v, str) and v.isspace() for v in row.values()) else row
@@ -91,6 +112,8 @@ def _rows(sheet: Any) -> Iterator[dict[int, object]]:
 def _value(cell: Any) -> object:
     """A cell's value, keeping the `%` or the leading zeros that its format shows."""
     value = cell.value
+    if cell.data_type == "f":
+        return _Formula(value if isinstance(value, str) else getattr(value, "text", None) or "=")
     if type(value) not in (int, float):
         return value
     percent, zeros = _shown(cell.number_format)

@@ -9,12 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 from typing import IO, cast
 
 import polars as pl
-import polars.selectors as cs
 
 from fuzzylang.errors import FuzzyError
 from fuzzylang.files import replacing
@@ -97,36 +95,59 @@ def _round(batch: Batch, writing: Writing) -> Batch:
     return Batch(batch.frame.with_columns(rounded.replace(-0.0, 0.0)), batch.typed)
 
 
-def _pipe(
-    stream: IO[bytes], batches: Iterable[Batch], render: Callable[[Batch, bool], bytes | memoryview]
-) -> None:
-    """Render each batch on another thread while the next is read and scored."""
+def _behind(batches: Iterable[Batch], write: Callable[[Batch, bool], object]) -> None:
+    """Write each batch on another thread while the next is made, saying which is the first."""
     with ThreadPoolExecutor(1) as pool:
         pending = None
         for batch in batches:
-            previous, pending = pending, pool.submit(render, batch, pending is None)
-            if previous:
-                stream.write(previous.result())
+            if pending:
+                pending.result()
+            pending = pool.submit(write, batch, pending is None)
         if pending:
-            stream.write(pending.result())
+            pending.result()
+
+
+class _Sink:
+    """A stream for Polars to write to, which would turn a closed pipe into an error of its own."""
+
+    def __init__(self, stream: IO[bytes]):
+        self.stream = stream
+        self.error: OSError | None = None
+
+    def __enter__(self) -> IO[bytes]:
+        return cast(IO[bytes], self)
+
+    def __exit__(self, *_: object) -> None:
+        if self.error:
+            raise self.error
+
+    def write(self, data: bytes) -> int:
+        try:
+            return self.stream.write(data)
+        except OSError as error:
+            self.error = error
+            raise
+
+    def flush(self) -> None:
+        """The stream's owner flushes it."""
 
 
 def _write_csv(
     stream: IO[bytes], batches: Iterable[Batch], writing: Writing, separator: str = ","
 ) -> None:
-    def render(batch: Batch, first: bool) -> memoryview:
-        frames = [batch.frame]
-        if first:
-            names = {name: [writing.headers.get(name, name)] for name in batch.frame.columns}
-            frames.insert(0, pl.DataFrame(names))
-        buffer = BytesIO()
-        for frame in frames:
-            pl.DataFrame([_for_csv(cells, writing) for cells in frame.get_columns()]).write_csv(
-                buffer, include_header=False, separator=separator, float_precision=writing.decimals
+    def put(frame: pl.DataFrame) -> None:
+        guarded = pl.DataFrame([_for_csv(cells, writing) for cells in frame.get_columns()])
+        with _Sink(stream) as sink:
+            guarded.write_csv(
+                sink, include_header=False, separator=separator, float_precision=writing.decimals
             )
-        return buffer.getbuffer()
 
-    _pipe(stream, batches, render)
+    def write(batch: Batch, first: bool) -> None:
+        if first:
+            put(pl.DataFrame({n: [writing.headers.get(n, n)] for n in batch.frame.columns}))
+        put(batch.frame)
+
+    _behind(batches, write)
 
 
 def _for_csv(cells: pl.Series, writing: Writing) -> pl.Series:
@@ -147,47 +168,56 @@ def _for_csv(cells: pl.Series, writing: Writing) -> pl.Series:
     return ("'" + text).zip_with(runs & ~text.str.contains(_HARMLESS), text).alias(text.name)
 
 
-def _json_lines(batch: Batch) -> bytes:
-    """Cells that came as JSON numbers go back as they were spelled."""
-    frame = batch.frame.with_columns(map(as_text, batch.frame.select(cs.binary()).get_columns()))
-    if not batch.typed:
-        return frame.write_ndjson().encode()
-    pieces = []
-    for at, cells in enumerate(frame.get_columns()):
-        encoded = pl.DataFrame({"v": cells}).to_struct().struct.json_encode()
-        value = encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
-        if cells.name in batch.typed:
-            literal = batch.typed[cells.name] & cells.str.contains(_JSON_LITERAL).fill_null(False)
-            value = cells.zip_with(literal, value)
-        pieces += [
-            pl.lit(f"{',' if at else '{'}{json.dumps(cells.name, ensure_ascii=False)}:"),
-            value,
-        ]
-    return "".join(pl.select(pl.concat_str(*pieces, pl.lit("}\n"))).to_series().to_list()).encode()
+def _json_lines(batch: Batch) -> pl.Series:
+    """Each row as an object. Cells that came as JSON numbers go back as they were spelled."""
+    pieces: list[pl.Expr | pl.Series] = []
+    for at, cells in enumerate(batch.frame.get_columns()):
+        marks = batch.typed.get(cells.name)
+        literal = None if marks is None else marks & cells.str.contains(_JSON_LITERAL)
+        if literal is not None and literal.all(ignore_nulls=False):
+            value = cells
+        else:
+            value = _as_json(cells)
+            value = value if literal is None else cells.zip_with(literal.fill_null(False), value)
+        name = json.dumps(cells.name, ensure_ascii=False)
+        pieces += [pl.lit(f"{',' if at else '{'}{name}:"), value]
+    return pl.select(pl.concat_str([*pieces, pl.lit("}")])).to_series()
+
+
+def _as_json(cells: pl.Series) -> pl.Series:
+    cells = as_text(cells) if "Binary" in str(cells.dtype) else cells
+    encoded = pl.DataFrame({"v": cells}).to_struct().struct.json_encode()
+    return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
 def _write_json_lines(stream: IO[bytes], batches: Iterable[Batch], _: Writing) -> None:
-    _pipe(stream, batches, lambda batch, _: _json_lines(batch))
+    def write(batch: Batch, _: bool) -> None:
+        stream.write((_json_lines(batch).str.join("\n")[0] + "\n").encode())
+
+    _behind(filter(len, batches), write)
 
 
 def _write_json(stream: IO[bytes], batches: Iterable[Batch], _: Writing) -> None:
-    def render(batch: Batch, first: bool) -> bytes:
-        return (b"\n" if first else b",\n") + _json_lines(batch).rstrip().replace(b"\n", b",\n")
+    def write(batch: Batch, first: bool) -> None:
+        objects = _json_lines(batch).str.join(",\n")[0]
+        stream.write((("\n" if first else ",\n") + objects).encode())
 
     stream.write(b"[")
-    _pipe(stream, filter(len, batches), render)
+    _behind(filter(len, batches), write)
     stream.write(b"\n]\n")
 
 
 def _write_parquet(stream: IO[bytes], batches: Iterable[Batch], _: Writing) -> None:
     """Polars cannot add to a Parquet file, but it can stream many into one."""
     with tempfile.TemporaryDirectory(prefix="fuzzylang-") as folder:
-        parts = []
-        for number, batch in enumerate(batches):
-            parts.append(Path(folder, f"{number}.parquet"))
-            batch.frame.write_parquet(parts[-1], compression="lz4", statistics=False)
-        try:
+        parts: list[Path] = []
+
+        def write(batch: Batch, _: bool) -> None:
+            parts.append(Path(folder, f"{len(parts)}.parquet"))
+            with parts[-1].open("wb") as part, _Sink(part) as sink:
+                batch.frame.write_parquet(sink, compression="lz4", statistics=False)
+
+        _behind(batches, write)
+        with _Sink(stream) as sink:
             scan = pl.scan_parquet(parts, glob=False, hive_partitioning=False)
-            scan.sink_parquet(stream, row_group_size=50_000)
-        except pl.exceptions.PolarsError as error:  # how Polars passes on a full disk
-            raise OSError(str(error).partition("\n")[0]) from error
+            scan.sink_parquet(sink, row_group_size=50_000)

@@ -1,0 +1,138 @@
+"""Whole-process speed and memory of `fuzzylang infer` on files. Prints Markdown.
+
+    python benchmarks/files.py [--rows 2000000] [--only large,start,scale]
+
+`large` compares with the `fuzzylite` command (`apt-get install fuzzylite`) if it is installed.
+Run it on a quiet machine. It needs Linux, for a child process's peak memory.
+"""
+
+import argparse
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+MODEL = Path(__file__).resolve().parent / "models" / "mamdani50"
+
+# Data is made in a child process: a child's peak memory starts from its parent's.
+MAKE = """
+import sys, numpy as np, polars as pl
+rows, path = int(sys.argv[1]), sys.argv[2]
+random = np.random.default_rng(0)
+frame = pl.DataFrame({f"x{i}": random.uniform(0, 10, rows).round(6) for i in range(10)})
+match path.rpartition(".")[2]:
+    case "csv": frame.write_csv(path, float_scientific=False)
+    case "fld": frame.write_csv(path, separator=" ", include_header=False)
+    case "parquet": frame.write_parquet(path)
+    case "jsonl": frame.write_ndjson(path)
+"""
+POLARS = """
+import sys, polars as pl
+pl.read_csv(sys.argv[1]).with_columns(y=pl.col("x0") / 3).write_csv(sys.argv[2])
+"""
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def run(*command: object, times: int = 1) -> Cost:
+    """The quickest of several runs."""
+    costs = []
+    for _ in range(times):
+        start = time.perf_counter()
+        child = subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
+        said = child.stderr.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode and not (child.returncode == 1 and "unscored" in said):
+            sys.exit(f"{command[0]} failed:\n{said}")
+        cpu = usage.ru_utime + usage.ru_stime
+        costs.append(Cost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024))
+    return min(costs)
+
+
+def make(rows: int, kind: str) -> Path:
+    path = Path(f"{rows}.{kind}")
+    if not path.exists():
+        run(sys.executable, "-c", MAKE, rows, path)
+    return path
+
+
+def infer(data: Path, times: int = 1) -> Cost:
+    rules, out = MODEL.with_suffix(".fuzz"), f"out{data.suffix}"
+    return run(sys.executable, "-m", "fuzzylang", "infer", rules, data, "-o", out, times=times)
+
+
+def table(title: str, header: str, rows: list[str]) -> None:
+    rule = "|---" * (header.count("|") + 1)
+    print(f"\n### {title}\n\n| {header} |\n{rule}|", *(f"| {row} |" for row in rows), sep="\n")
+
+
+def compare(title: str, costs: dict[str, Cost]) -> None:
+    ours = next(iter(costs.values()))
+    rows = [
+        f"{name} | {cost.seconds:.2f} | {cost.cpu_seconds:.2f} | {cost.megabytes:.0f} "
+        f"| {cost.seconds / ours.seconds:.2f}"
+        for name, cost in costs.items()
+    ]
+    table(title, "Program | Seconds | CPU seconds | Peak MB | Time, where fuzzylang is 1", rows)
+
+
+def large(rows: int) -> None:
+    data = make(rows, "csv")
+    costs = {
+        "`fuzzylang infer`": infer(data, times=3),
+        "Polars: read, add a column, write": run(
+            sys.executable, "-c", POLARS, data, "out.csv", times=3
+        ),
+    }
+    if shutil.which("fuzzylite"):
+        model = ("-i", MODEL.with_suffix(".fll"), "-if", "fll")
+        files = ("-d", make(rows, "fld"), "-o", "out.fld", "-of", "fld", "-decimals", 6)
+        costs["`fuzzylite`"] = run("fuzzylite", *model, *files)
+    compare(f"{rows:,} rows, CSV to CSV", costs)
+
+
+def start(_: int) -> None:
+    imports = "import polars, numpy, lark, click"
+    costs = {
+        "`fuzzylang infer`": infer(make(10, "csv"), times=9),
+        f'`python -c "{imports}"`': run(sys.executable, "-c", imports, times=9),
+    }
+    compare("Ten rows", costs)
+
+
+def scale(rows: int) -> None:
+    lines = []
+    for kind in ("csv", "parquet", "jsonl"):
+        few, many = infer(make(rows // 10, kind)), infer(make(rows, kind))
+        lines.append(
+            f"{kind} | {few.seconds:.2f} | {many.seconds:.2f} | {many.seconds / few.seconds:.1f} "
+            f"| {few.megabytes:.0f} | {many.megabytes:.0f} | {many.megabytes / few.megabytes:.2f}"
+        )
+    header = "In and out | Seconds | at ten times | Ratio | Peak MB | at ten times | Ratio"
+    table(f"{rows // 10:,} rows, and ten times as many", header, lines)
+
+
+def main() -> None:
+    parts = {"large": large, "start": start, "scale": scale}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--only", default=",".join(parts))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name in options.only.split(","):
+            parts[name](options.rows)
+
+
+if __name__ == "__main__":
+    main()
