@@ -54,7 +54,7 @@ _OWN = (
 
 
 def setting_options(*flags: tuple[str, str, str]) -> Callable[[Command], Command]:
-    """Add a flag for each setting, and `--config`. Values stay text until the library reads them."""
+    """Add a flag for each setting, and `--config`. Values stay text for the library to read."""
 
     def decorate(command: Command) -> Command:
         command = click.option(
@@ -84,10 +84,10 @@ def stated(config: Path | None, flags: Mapping[str, Any]) -> dict[str, Any]:
     return (settings.read(config) if config else {}) | given
 
 
-def open_data(data: Path, target: str | None, reading: Reading) -> "Table":
+def open_data(data: Path, target: object, reading: Reading) -> "Table":
     from fuzzylang.tables.reader import open_table
 
-    return open_table(data, [target] if target else [], reading)
+    return open_table(data, [target] if isinstance(target, str) else [], reading)
 
 
 def say(line: str) -> None:

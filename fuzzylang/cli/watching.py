@@ -1,5 +1,6 @@
 """A progress bar for a long search, and a Ctrl-C that asks the search to finish early."""
 
+import math
 import signal
 import threading
 from collections.abc import Iterator
@@ -16,7 +17,8 @@ class _Bar(Progress):
         self._bar, self._task = bar, bar.add_task(label, total=1, loss="")
 
     def report(self, done: float, loss: float) -> None:
-        self._bar.update(self._task, completed=done, loss=f"best loss {loss:.4f}")
+        shown = "" if math.isnan(loss) else f"best loss {loss:.4f}"
+        self._bar.update(self._task, completed=done, loss=shown)
 
 
 @contextmanager

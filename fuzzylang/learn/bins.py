@@ -21,7 +21,8 @@ def quantiles(x: Floats, levels: Floats) -> Floats:
     """Values of `x` at these levels, where no one value, such as 0, counts for over a tenth."""
     values, counts = np.unique(x, return_counts=True)
     running = np.minimum(counts, max(len(x) // 10, 1)).cumsum()
-    return values[np.searchsorted(running, np.clip(levels, 0, 1) * running[-1])]
+    places = np.searchsorted(running, np.clip(levels, 0, 1) * running[-1])
+    return np.asarray(values[places])
 
 
 def knots(x: Floats) -> Floats:

@@ -52,14 +52,16 @@ class Dataset:
         return digest.hexdigest()
 
 
-def read_dataset(table: Table, recipe: Recipe) -> Dataset:
+def read_dataset(table: Table, recipe: Recipe, *, any_size: bool = False) -> Dataset:
+    """With `any_size`, a table is not refused for having too few rows."""
     options, batch = recipe.options, table.read()
-    if len(batch) < FEWEST_ROWS:
+    if len(batch) < FEWEST_ROWS and not any_size:
         raise _too_few(table, counted(len(batch), "row"))
     goal = read_goal(table, batch, options)
     weight = _weights(table, batch, options.weight, goal)
     rows = np.flatnonzero(~np.isnan(goal.y) & (weight > 0))
-    _require_enough(table, goal, rows)
+    if not any_size:
+        _require_enough(table, goal, rows)
     roles = _roles(table, options, goal)
     monotone = _promises(table, options, goal)
     named = {typed: table.find(typed) for typed in recipe.columns}

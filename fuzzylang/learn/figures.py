@@ -34,7 +34,7 @@ def measure(data: Dataset, rows: Rows, predicted: Floats) -> Figures:
     if data.goal.kind == "binary":
         found["auc"] = metrics.auc(y, predicted, weight)
         found["brier"] = metrics.brier(y, predicted, weight)
-        predicted = (predicted >= 0.5) * 1.0
+        predicted = np.where(predicted >= 0.5, 1.0, 0.0)
     matrix = metrics.confusion(y, predicted, len(data.goal.classes) or 2, weight)
     found["accuracy"] = metrics.accuracy(matrix)
     found["majority_accuracy"] = metrics.majority_accuracy(matrix)
@@ -51,7 +51,7 @@ def described(figures: Mapping[str, float]) -> str:
         "auc": "AUC {auc:.3f}",
         "brier": "Brier {brier:.4f}",
         "accuracy": "accuracy {accuracy:.1%} (majority class {majority_accuracy:.1%})",
-        "within_one": "within one grade {within_one:.1%} (majority class {majority_within_one:.1%})",
+        "within_one": "within one grade {within_one:.1%} (majority {majority_within_one:.1%})",
         "rmse": "RMSE {rmse:.4g}",
         "mae": "MAE {mae:.4g}",
         "r2": "R² {r2:.3f}",

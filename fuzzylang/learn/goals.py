@@ -110,9 +110,7 @@ def _stated(order: Sequence[str], outcomes: Outcomes) -> list[str]:
         raise FuzzyError("--order lists a grade twice")
     if absent := [name for key, name in spelt.items() if key not in listed]:
         slip = nearest(absent[0], (name for name in listed if name not in spelt))
-        raise FuzzyError(
-            f'--order leaves out {listing(map(show_cell, absent), "and")}, which "{outcomes.column}"'
-            " has\n  hint: "
-            + (f"is `{slip}` misspelt?" if slip else "list every grade, from best to worst")
-        )
+        hint = f"is `{slip}` misspelt?" if slip else "list every grade, from best to worst"
+        left_out = listing(map(show_cell, absent), "and")
+        raise FuzzyError(f'--order lacks {left_out}, which "{outcomes.column}" has\n  hint: {hint}')
     return [spelt[key] for key in listed if key in spelt]

@@ -13,9 +13,8 @@ from fuzzylang.syntax import spelling
 
 OUTPUTS = frozenset({"score", "pd", "prediction", "log_odds", "status", "note"})
 
-_FILLERS = frozenset(
-    ["a", "an", "and", "at", "being", "by", "for", "in", "is", "num", "number", "of", "on", "or", "per", "the", "this", "to", "with"]
-)
+_FILLER = re.compile("an?|and|at|being|by|for|i[ns]|num|number|o[fnr]|per|the|this|to|with")
+_CAMEL = r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])"
 _LADDERS = {
     1: [["high"], ["raised", "high"], ["raised", "high", "highest"]],
     -1: [["low"], ["modest", "low"], ["modest", "low", "lowest"]],
@@ -42,7 +41,7 @@ class Names:
 
 def words(text: str) -> list[str]:
     """`NumberOfTimes90DaysLate` and `number of times 90 days late` have the same words."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])", " ", text)
+    text = re.sub(_CAMEL, " ", text)
     kept = (c if f"x{c}".isidentifier() and c != "_" else " " for c in text.lower())
     return unicodedata.normalize("NFC", "".join(kept)).split()
 
@@ -67,13 +66,15 @@ def input_names(headers: Sequence[str], outputs: Iterable[str] = ()) -> dict[str
 
 def label(header: str) -> str:
     """A header in plain words. One that has spaces is taken to be so already."""
-    text = " ".join(header.split() if " " in header.strip() else words(header)) or header.strip()
+    spaced = re.sub(_CAMEL, " ", header).replace("_", " ").split()
+    parts = [part if part.isupper() and not header.isupper() else part.lower() for part in spaced]
+    text = " ".join(header.split() if " " in header.strip() else parts) or header.strip()
     return text[:1].upper() + text[1:]
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
     """For rules' names: the first few telling words of each name, enough to tell them apart."""
-    telling = {n: [w for w in words(n) if w not in _FILLERS] or words(n) for n in names}
+    telling = {n: [w for w in words(n) if not _FILLER.fullmatch(w)] or words(n) for n in names}
 
     def shortest(name: str) -> str:
         own = telling[name]
@@ -93,7 +94,7 @@ def term_names(
     wishes = {term: [term.name] if term.name else [] for term in terms}
     for direction, ladders in _LADDERS.items():
         ramps = [term for term in terms if facing(term) == direction and not term.name]
-        ramps.sort(key=lambda term: (direction * _middle(term), direction * term.numbers[0]))
+        ramps.sort(key=lambda term: (direction * middle(term), direction * term.numbers[0]))
         if 0 < len(ramps) <= len(ladders):
             for term, word in zip(ramps, ladders[len(ramps) - 1], strict=True):
                 wishes[term].append(word)
@@ -102,7 +103,7 @@ def term_names(
             wishes[term][:0] = _from_data(term, feature, terms)
         if term.shape != "among":
             side = {1: "above", -1: "below", 0: "near"}[facing(term)]
-            place = _middle(term) if term.shape != "rising" else term.numbers[0]
+            place = middle(term) if term.shape != "rising" else term.numbers[0]
             place = term.numbers[1] if term.shape == "falling" else place
             digits = f"{abs(place):.3g}" if abs(place) < 1000 else f"{abs(place):.0f}"
             wishes[term].append(slug(f"{side} {'minus ' * (place < 0)}{digits}", side))
@@ -117,7 +118,8 @@ def facing(term: Term) -> int:
     return {"rising": 1, "s_curve": 1, "falling": -1, "z_curve": -1}.get(term.shape, 0)
 
 
-def _middle(term: Term) -> float:
+def middle(term: Term) -> float:
+    """Where a term lies."""
     if term.shape in ("gaussian", "sigmoid", "bell"):
         return term.numbers[0]
     return float(np.median(term.numbers[::2] if term.shape == "points" else term.numbers))
@@ -134,7 +136,7 @@ def _from_data(term: Term, feature: Feature, others: Sequence[Term]) -> list[str
         counts = (
             (feature.x == 0).mean() > 0.5 and feature.x.min() == 0 and not (feature.x % 1).any()
         )
-        first = min((t for t in others if facing(t) == facing(term)), key=_middle)
+        first = min((t for t in others if facing(t) == facing(term)), key=middle)
         some = term == first and term.shape == "rising" and term.numbers[0] == 0
         return ["some"] if counts and some and term.numbers[1] <= 10 else []
     x = np.sort(feature.x)

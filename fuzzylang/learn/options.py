@@ -116,16 +116,20 @@ class Recipe:
         return tuple(getattr(self.settings, "columns", ()))
 
     def stated(self) -> dict[str, Any]:
-        """What it takes to learn the same again: options that are not defaults, and all settings."""
-        found = {"method": self.options.method, "seed": self.options.seed}
+        """What it takes to learn the same again: the options that are set, and all settings."""
+        found: dict[str, Any] = {"method": self.options.method, "seed": self.options.seed}
         for field in fields(self.options):
             if (value := getattr(self.options, field.name)) != field.default:
                 found[field.name] = value
-        return found | {"max_rules": self.max_rules} | vars(self.settings)
+        return {**found, "max_rules": self.max_rules, **vars(self.settings)}
 
 
 def method(name: MethodName) -> Method:
     return cast(Method, import_module(f"{__package__}.{name.replace('-', '_')}"))
+
+
+def own_keys(name: MethodName) -> list[str]:
+    return settings.keys(method(name).Settings)
 
 
 def _preset(options: Options) -> dict[str, Any]:
@@ -140,10 +144,9 @@ def _preset(options: Options) -> dict[str, Any]:
 
 
 def _refuse_foreign(own: Mapping[str, Any], name: MethodName) -> None:
-    for key in own:
-        if key not in settings.keys(method(name).Settings):
-            if owners := [m for m in METHODS if key in settings.keys(method(m).Settings)]:
-                raise FuzzyError(
-                    f"`{key}` is a setting of {listing(owners, 'and')}, and the method is {name}"
-                    f"\n  hint: add --method {owners[0]}"
-                )
+    for key in (key for key in own if key not in own_keys(name)):
+        if owners := [other for other in METHODS if key in own_keys(other)]:
+            raise FuzzyError(
+                f"`{key}` is a setting of {listing(owners, 'and')}, and the method is {name}"
+                f"\n  hint: add --method {owners[0]}"
+            )

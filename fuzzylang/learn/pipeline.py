@@ -53,7 +53,11 @@ def learn(frame: Any, **settings: Any) -> Learned:
 
 
 def learn_table(table: Table, recipe: Recipe, progress: Progress) -> Learned:
-    data, options = read_dataset(table, recipe), recipe.options
+    return learn_dataset(read_dataset(table, recipe), recipe, progress)
+
+
+def learn_dataset(data: Dataset, recipe: Recipe, progress: Progress) -> Learned:
+    options = recipe.options
     share = _share_held_out(data, recipe)
     folds = 0 if share else options.folds
     _require_measurable(data, recipe, bool(share or folds))

@@ -61,7 +61,7 @@ class Column:
             x = places[np.nan_to_num(x, nan=-1).astype(np.intp)]
             values, fill = tuple(values[code] for code in listed), float(places[commonest[0]])
         elif len(known):
-            fill = roundest(*np.quantile(known, (0.485, 0.515), method="nearest").tolist())
+            fill = roundest(*np.quantile(known, (0.495, 0.505), method="nearest").tolist())
             span = None if self.date else outward(float(known.min()), float(known.max()))
         else:
             fill = 0.0

@@ -8,6 +8,7 @@ log-likelihood, so a small table gets few, broad, shrunken rules and a large one
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +24,12 @@ _CATEGORY_RIDGE = 6.0
 _TERM_PRICE = 0.1
 _STEEPNESS_PRICE = 1.5
 _GRADE_PRICE = 0.3
-_CLAUSE_PRICE = 4.0
+_CLAUSE_PRICE = 3.0
+_CONTRARY_PRICE = 4.0
+_BLANK_PRICE = 7.0
+_CLEAR = 3.0  # standard errors
 # However many rows there are, nothing is worth reading that saves less than this share of the loss.
-_LEAST_SHARE = 4e-5
+_LEAST_SHARE = 1.5e-5
 
 
 class Menu(NamedTuple):
@@ -46,7 +50,10 @@ class Space:
         self.category_ridge = shrinkage * _CATEGORY_RIDGE
         level = np.full(self.rows, self.loss.level if self.loss.offset is None else 0.0)
         self._least = _LEAST_SHARE * self.loss(level)
-        self._curvature = float(self.loss.slopes(level)[1].mean())
+        pull, curvature = self.loss.slopes(level)
+        self._curvature = float(curvature.mean())
+        self._alone = {n: (b.sums(pull), b.sums(curvature)) for n, b in self.binned.items()}
+        self._leanings: dict[Clause, float] = {}
         self._menus = {name: self._menu(binned) for name, binned in self.binned.items()}
 
     def _menu(self, binned: Binned) -> tuple[Menu, dict[Clause, int]]:
@@ -117,13 +124,40 @@ class Space:
         return np.nan if len(signs) > 1 else float(sum(signs))
 
     def rule_price(self, condition: Condition) -> float:
-        return self._least * len(condition) + _CLAUSE_PRICE * max(len(condition) - 1, 0)
+        return self._least * len(condition) + _CLAUSE_PRICE * comb(len(condition), 2)
+
+    def contrary_prices(self, condition: Condition) -> tuple[float, float]:
+        """What more it must earn with negative, and with positive, points.
+
+        A reader is slow to believe a rule that goes against what one of its clauses clearly does
+        alone. And a blank is rewarded only on strong evidence, since anybody can leave one.
+        """
+        prices = {True: 0.0, False: 0.0}
+        for clause in condition:
+            if abs(leaning := self._leaning(clause)) > _CLEAR:
+                prices[leaning < 0] += _CONTRARY_PRICE / len(condition)
+            if clause.term is None and self.task.worse:
+                prices[clause.negated == (self.task.worse > 0)] += _BLANK_PRICE
+        return prices[False], prices[True]
+
+    def _leaning(self, clause: Clause) -> float:
+        """By how many standard errors the clause, on its own, goes with a higher `y`."""
+        if clause not in self._leanings:
+            pulls, curvatures = self._alone[clause.variable]
+            grades = self.binned[clause.variable].grades(clause)
+            centred = grades - grades @ curvatures / curvatures.sum()
+            self._leanings[clause] = float(
+                centred @ pulls / (centred**2 @ curvatures + 1e-9) ** 0.5
+            )
+        return self._leanings[clause]
 
     def term_price(self, clause: Clause) -> float:
         """What a term must earn, once: more if it is steep, or has many fitted grades."""
         if is_graded(clause):
             counts = np.sort(self.binned[clause.variable].counts)[:-1]
             fitted = _GRADE_PRICE * np.log1p(counts * self._curvature / self.category_ridge).sum()
+        elif clause.term and clause.term.shape == "among":
+            fitted = _GRADE_PRICE * np.log(max(len(clause.term.numbers) - 1, 1))
         else:
             fitted = _STEEPNESS_PRICE * np.log(max(self._stiffness(clause) / _RAMP_RIDGE, 1))
         return self._least + _TERM_PRICE + float(fitted)
@@ -135,7 +169,8 @@ class Space:
         ridge = np.array([self.ridge(condition) for condition in conditions])
         signs = np.array([self.sign(condition) for condition in conditions])
         points, value = newton(strengths, self.loss, ridge, start, signs=signs, steps=steps)
-        value += sum(map(self.rule_price, conditions))
+        for condition, rises in zip(conditions, (points > 0).tolist(), strict=True):
+            value += self.rule_price(condition) + self.contrary_prices(condition)[rises]
         value += sum(map(self.term_price, terms_of(conditions)))
         return Scorecard(self, tuple(conditions), strengths, ridge, points, value)
 

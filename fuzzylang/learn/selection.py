@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzylang.learn.draft import Condition
 from fuzzylang.learn.fitting import Floats, gram
-from fuzzylang.learn.scorecard import Scorecard, terms_of
+from fuzzylang.learn.scorecard import Scorecard, is_graded, terms_of
 
 # Two copies of a rule share its points and so halve its ridge. A rule that the others reproduce
 # but for this share of its variance is such a copy, unless its own data outweigh its ridge.
@@ -48,13 +48,15 @@ class _Pool:
         for line, condition in zip(self.uses, self.conditions, strict=True):
             line[[terms[clause] for clause in terms_of([condition])]] = 1
         self.rule_prices = np.array([space.rule_price(condition) for condition in self.conditions])
+        self.contrary = np.array([space.contrary_prices(c) for c in self.conditions]).T
         self.term_prices = np.array([space.term_price(clause) for clause in terms])
 
     def gains(self, chosen: list[int]) -> Floats:
         """What adding each rule would save, less its price."""
         through, spread = _regress(self.matrix, chosen)
         lift = self.target - self.target[chosen] @ through
-        gains = lift**2 / spread / 2 - self._prices(chosen, users=0)
+        gains: Floats = lift**2 / spread / 2 - self._prices(chosen, users=0)
+        gains -= np.where(lift > 0, self.contrary[1], self.contrary[0])
         least = np.minimum(_LEAST_NOVELTY * _regress(self.plain, [0])[1], self.ridge) + 1e-3
         gains[(self.signs * lift < 0) | (_regress(self.plain, chosen)[1] < least)] = -np.inf
         return gains
@@ -66,11 +68,19 @@ class _Pool:
             points = inverse @ self.target[chosen]
             allowed = np.where(self.signs[chosen] * points < 0, -1, 1)
             worth = allowed * points**2 / np.diag(inverse) / 2 - self._prices(chosen, 1)[chosen]
+            worth -= np.where(points > 0, self.contrary[1, chosen], self.contrary[0, chosen])
+            worth[self._covered(chosen)] = -np.inf
             weakest = 1 + int(worth[1:].argmin())
             if worth[weakest] > 0 and len(chosen) - 1 <= self.most:
                 break
             chosen = chosen[:weakest] + chosen[weakest + 1 :]
         return chosen
+
+    def _covered(self, chosen: list[int]) -> list[bool]:
+        """Which rules pick out one category of a feature whose categories another rule grades."""
+        lone = [self.conditions[i][0] if len(self.conditions[i]) == 1 else None for i in chosen]
+        graded = {clause.variable for clause in lone if clause and is_graded(clause)}
+        return [bool(c and c.term and c.variable in graded and not is_graded(c)) for c in lone]
 
     def _prices(self, chosen: list[int], users: int) -> Floats:
         """Each rule's price, with that of its terms that just so many chosen rules use."""

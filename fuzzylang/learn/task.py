@@ -71,9 +71,9 @@ class Task:
 
     Rows with the same number in `groups` belong on the same side of any split. `monotone` has 1
     for each feature with which the estimate must never fall, and -1 where it must never rise.
-    `worse` is 1 if a higher `y` is worse, -1 if a lower one is, and 0 if neither.
-    `prefix` starts the names of the model's lets, which no input's name does. `named` has a feature for
-    each of the `columns` that the method's settings name; a date is there and not in `features`.
+    `worse` is 1 if a higher `y` is worse, -1 if a lower one is, and 0 if neither. `prefix` starts
+    the names of the model's lets, which no input's name does. `named` has a feature for each of
+    the `columns` that the method's settings name; a date is there and not in `features`.
     """
 
     features: tuple[Feature, ...]

@@ -34,14 +34,13 @@ class Training:
 
     def __init__(self, data: Dataset, recipe: Recipe, rows: Rows) -> None:
         self.data, self.recipe, self.goal = data, recipe, data.goal
-        columns = [*filter(None, [data.segments]), *data.columns.values(), *data.named.values()]
+        columns = [*data.columns.values(), *data.named.values(), *filter(None, [data.segments])]
         chances = layout.class_outputs(self.goal)
         taken = [
             c.replace("chance", w, 1) for c in chances for w in ("chance", "score", "log_odds")
         ]
         names = naming.input_names([column.header for column in columns], taken)
-        self.features = {c.header: c.feature(names[c.header], rows) for c in reversed(columns)}
-        self.features = {header: self.features[header] for header in names}
+        self.features = {c.header: c.feature(names[c.header], rows) for c in columns}
         self.inputs = [self.features[header] for header in data.columns]
         self.monotone = {names[header]: sign for header, sign in data.monotone.items()}
         binary = self.goal.kind in ("binary", "classes")
@@ -134,7 +133,7 @@ def _cut_offs(score: Floats, loss: Loss, count: int) -> list[float]:
     seen, standard = np.unique(score), (score - score.mean()) / (score.std() or 1)
     lines, wishes = np.vstack([np.ones(len(score)), standard]), []
     for grade in range(count - 1):
-        better = Loss((loss.y >= 100 * (count - grade)) * 1.0, loss.weight, binary=True)
+        better = Loss(np.where(loss.y >= 100 * (count - grade), 1.0, 0.0), loss.weight, binary=True)
         (level, slope), _ = newton(lines, better, np.array([0.01, 0.01]))
         wishes.append(score.mean() - score.std() * level / max(slope, 1e-9))
     if len(seen) < count:

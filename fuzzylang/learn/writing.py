@@ -106,24 +106,26 @@ class Writer:
 
     def _term_lines(self, variable: str) -> list[str]:
         named: Mapping[Term, str] = self.terms.get(variable, {})
-        order = sorted(named, key=lambda term: (naming.facing(term), term.numbers))
+        order = sorted(named, key=lambda term: (naming.middle(term), term.numbers))
         return [term_line(named[term], term, self.features.get(variable)) for term in order]
 
     def rule(self, rule: Rule, conclusion: str, gate: Clause | None = None, start: str = "") -> str:
         """A named rule with its reason. `gate` narrows it to a segment; `start` begins its name."""
-        joiner = " OR " if rule.either else " AND "
-        condition = joiner.join(map(self._clause, rule.condition))
+        first, *rest = list(map(self._clause, rule.condition)) or [""]
+        clauses = [first, *(f"{'OR' if rule.either else 'AND'} {clause}" for clause in rest)]
+        if gate and rule.either:
+            clauses = [f"({first}", *clauses[1:-1], f"{clauses[-1]})"]
         if gate:
-            inner = f"({condition})" if rule.either else condition
-            condition = " AND ".join(filter(None, (self._clause(gate), inner)))
-        parts = [f"THEN {conclusion}"]
+            clauses = [self._clause(gate), *([f"AND {clauses[0]}"] if first else []), *clauses[1:]]
+        clauses[0] = f"{self._name(rule, gate, start)}: IF {clauses[0] or 'always'}"
+        result = [f"THEN {conclusion}"]
         if rule.weight != 1:
-            parts[0] += f" WEIGHT {spelling.number(rule.weight)}"
-        if because := self._because(
-            rule if rule.condition or not gate else replace(rule, condition=(gate,))
-        ):
-            parts.append(f"BECAUSE {spelling.text(because)}")
-        return _folded([f"{self._name(rule, gate, start)}: IF {condition or 'always'}", *parts])
+            result.append(f"WEIGHT {spelling.number(rule.weight)}")
+        if rule.condition or gate:
+            reasoned = replace(rule, condition=(gate,)) if gate and not first else rule
+            result.append(f"BECAUSE {spelling.text(self._because(reasoned))}")
+        whole = " ".join([*clauses, *result])
+        return whole if len(whole) <= WIDTH else f"{_filled(clauses)}\n{_filled(result, INDENT)}"
 
     def _value(self, clause: Clause) -> str | None:
         """The one category that a clause picks out, if it needs no term."""
@@ -152,14 +154,15 @@ class Writer:
             for c in rule.condition
         ]
         if len(parts) > 1 and len("_and_".join(parts)) > 40:
-            parts = [self._short[clause.variable] for clause in rule.condition[:3]]
+            parts = [self._short[clause.variable] for clause in rule.condition]
+            parts = parts if len("_and_".join(parts)) <= 45 else [f"{parts[0]}_combined"]
         own = rule.name or ("_or_" if rule.either else "_and_").join(parts) or "baseline"
-        name = "_".join(filter(None, (start, gate and word(gate), own)))
+        name = "_".join(filter(None, (start, word(gate) if gate else "", own)))
         return self._rule_names.take(name if name.isidentifier() else f"segment_{name}")
 
     def _because(self, rule: Rule) -> str:
         """What counts against an applicant: the condition, or for a reward the lack of it."""
-        sayings = []
+        sayings: list[str] = []
         for clause in rule.condition:
             feature, let = self.features.get(clause.variable), self.lets.get(clause.variable)
             subject = naming.label(feature.column) if feature else let and let.label
@@ -169,16 +172,18 @@ class Writer:
             negated = clause.negated == rule.adverse
             if (value := self._value(clause)) is None:
                 sayings.append(naming.saying(subject, self._word(clause), negated))
+            elif negated and feature and len(feature.values) == 2:
+                sayings.append(f"{subject} is '{feature.values[feature.values[0] == value]}'")
             else:
                 sayings.append(f"{subject} is {'not ' * negated}'{value}'")
         return (" and " if rule.either != rule.adverse else " or ").join(sayings)
 
 
-def _folded(parts: Sequence[str]) -> str:
-    lines = [parts[0]]
+def _filled(parts: Sequence[str], indent: str = "") -> str:
+    """The parts on as few lines as will hold them."""
+    lines = [indent + parts[0]]
     for part in parts[1:]:
-        fits = len(" ".join(parts)) <= WIDTH or (len(lines) > 1 and len(lines[-1] + part) < WIDTH)
-        if fits:
+        if len(lines[-1] + part) < WIDTH:
             lines[-1] += f" {part}"
         else:
             lines.append(INDENT + part)
