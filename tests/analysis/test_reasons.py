@@ -87,6 +87,12 @@ def test_equal_wordings_merge_and_labels_speak_for_the_unworded():
     assert reasons(text, a=10, b=10, home="rent") == ["Debts", "home", "Arrears and Burden"]
 
 
+def test_a_rule_s_own_words_are_preferred_where_they_are_true():
+    text = POINTS + 'IF a > 8 THEN score -= 1 BECAUSE "A"\nIF a IS low THEN score += 30\n'
+    assert reasons(text, a=9) == ["A"]
+    assert reasons(text, a=7) == ["Arrears"]
+
+
 def test_a_tie_within_rounding_goes_to_the_earlier_rule():
     first = 'IF a IS high THEN score -= 0.3 BECAUSE "A"\n'
     second = 'IF b IS high THEN score -= 0.1 + 0.2 BECAUSE "B"\n'

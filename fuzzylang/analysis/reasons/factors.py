@@ -88,9 +88,12 @@ def strongest(values: Sequence[Value]) -> Value:
     return select(most > 0, place, -1.0)
 
 
-def strongest_flags(values: Mapping[Key, Value]) -> dict[Key, Value]:
-    place = strongest(list(values.values()))
-    return {key: np.equal(place, float(index)) * 1.0 for index, key in enumerate(values)}
+def speakers(blames: Mapping[str, Value], noise: Value, otherwise: str) -> dict[str, Value]:
+    """Flags for where each wording is most to blame. Where none is at all, `otherwise` speaks."""
+    place = strongest([above(blame, noise) for blame in blames.values()])
+    flags = {wording: np.equal(place, float(index)) * 1.0 for index, wording in enumerate(blames)}
+    add(flags, otherwise, np.equal(place, -1.0) * 1.0)
+    return flags
 
 
 def add(totals: dict[Key, Value], key: Key, value: Value) -> None:

@@ -15,8 +15,8 @@ from fuzzylang.analysis.reasons.factors import (
     above,
     add,
     because,
+    speakers,
     strongest,
-    strongest_flags,
 )
 from fuzzylang.analysis.reasons.search import given, said_of
 from fuzzylang.engine.graph import Graph
@@ -103,13 +103,10 @@ def _gain(
         cost = select(graph.results[output.name] > 0, cost, 0.0)
     best = strongest(gains)
     blame = {
-        wording: above(
-            sign * _at(best, [found.get(wording, 0.0) for found in blames]), noise * 1e-3
-        )
+        wording: sign * _at(best, [found.get(wording, 0.0) for found in blames])
         for wording in dict.fromkeys(wording for found in blames for wording in found)
     }
-    wordings = strongest_flags(blame)
-    add(wordings, context.labels([name]), 1.0 - sum(wordings.values()))
+    wordings = speakers(blame, noise * 1e-3, context.labels([name]))
     return Factor(cost, wordings, {name: 1.0} if context.can_follow(name) else {})
 
 

@@ -13,7 +13,7 @@ from fuzzylang.analysis.reasons.factors import (
     above,
     add,
     because,
-    strongest_flags,
+    speakers,
 )
 from fuzzylang.analysis.reasons.search import FAR, Peak, highest
 from fuzzylang.engine.conditions import Row
@@ -28,7 +28,7 @@ from fuzzylang.model.rules import weight
 
 
 def shortfalls(context: Context, output: Output) -> Iterator[Factor]:
-    """Rules that read the same variables are one factor, worded by the rule that lost most."""
+    """Rules that read the same variables are one factor, with the BECAUSE that lost most."""
     groups: dict[frozenset[str], list[Firing]] = {}
     for firing in context.graph.firings[output.name]:
         groups.setdefault(frozenset(context.reads(firing)), []).append(firing)
@@ -39,12 +39,15 @@ def shortfalls(context: Context, output: Output) -> Iterator[Factor]:
 
 def _shortfall(context: Context, output: Output, names: list[str], firings: list[Firing]) -> Factor:
     best, ideals = _best(context, output, names, firings)
-    labels = context.labels(names)
     lost: dict[str, Value] = {}
     for firing, ideal in zip(firings, ideals, strict=True):
-        add(lost, because(firing) or labels, ideal - _merit(output, firing, context.graph.row))
+        add(lost, because(firing), ideal - _merit(output, firing, context.graph.row))
     noise = TOLERANCE * (abs(output.base) + sum(map(abs, ideals)))
-    wordings = strongest_flags(lost) if len(lost) > 1 else dict.fromkeys(lost, 1.0)
+    if len(lost) == 1:
+        wordings = {because(firings[0]) or context.labels(names): 1.0}
+    else:
+        worded = {wording: loss for wording, loss in lost.items() if wording}
+        wordings = speakers(worded, noise / len(lost), context.labels(names) if "" in lost else "")
     follows = {
         name: _is_worse(context, name, best.point[name])
         for name in names
