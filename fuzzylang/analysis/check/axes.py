@@ -160,7 +160,8 @@ def find_marks(base: RuleBase) -> dict[Quantity, set[float]]:
     for clause, halves in found:
         for quantity, places in _clause_marks(clause, halves, base):
             marks.setdefault(quantity, set()).update(filter(math.isfinite, places))
-    return marks
+    order: dict[Quantity, int] = {nodes.Name(name): n for n, name in enumerate(base.variables)}
+    return dict(sorted(marks.items(), key=lambda item: order.get(item[0], len(order))))
 
 
 def _clause_marks(

@@ -16,7 +16,7 @@ CANDIDATES = np.array([*_LARGE, *(-code for code in _LARGE), *range(-9, 0)], dty
 
 
 class Tally:
-    """Counts the candidates in a column, batch by batch, and notes the span of its other numbers."""
+    """Counts a column's candidates, batch by batch, and notes the span of its other numbers."""
 
     def __init__(self) -> None:
         self.counts: Counter[float] = Counter()

@@ -23,7 +23,9 @@ from fuzzylang.model.rulebase import Output
 from fuzzylang.syntax import nodes
 from fuzzylang.syntax.diagnostics import Diagnostic, warning
 
-MOST_GAPS = 5
+_MOST_GAPS = 5
+# Gaps in many quantities at once come in thousands, and one of them makes the point.
+_MOST_TOLD_APART = 3
 _MOST_HOLES = 16
 _PATIENCE = 400_000
 
@@ -53,7 +55,7 @@ def _gaps(subject: Subject, output: Output) -> Findings:
         rows = subject.inside(hole)
         if len(rows := rows[is_silent(rows)[0] > 0]):
             yield _gap(subject, output, _where(subject, hole), rows)
-            if (found := found + 1) == MOST_GAPS:
+            if (found := found + 1) == _MOST_GAPS or len(hole) > _MOST_TOLD_APART:
                 break
     if not found:
         faintness = select(silent, 1.0, _if_worked_out(subject, output, -strength))

@@ -6,7 +6,7 @@ divided by the share of the stretch that lies between them. A jump has an infini
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
@@ -56,10 +56,7 @@ def constant(value: float) -> Bounds:
 
 def bound(step: Step, arguments: list[Bounds]) -> Bounds:
     """One step. Call it with NumPy's floating-point warnings off."""
-    if step.op == "call":
-        result = _call(step.detail, *arguments)
-    else:
-        result = _RULES[step.op](*arguments)
+    result = _call(step.detail, *arguments) if step.op == "call" else _RULES[step.op](*arguments)
     sound = result.low <= result.high
     low, high = _where(sound, result.span, ANY)
     if all(argument.slope is STILL for argument in arguments):
@@ -68,6 +65,27 @@ def bound(step: Step, arguments: list[Bounds]) -> Bounds:
     fixed = np.logical_and(low == high, np.logical_not(result.undefined))
     still = reduce(np.logical_and, (np.logical_not(_moves(a.slope)) for a in arguments))
     return Bounds(low, high, result.undefined, _where(fixed | still, STILL, slope))
+
+
+def joined(operator: Callable[[Any, Any], Any], a: Bounds, b: Bounds) -> Bounds:
+    """An operator on two grades that rises with both."""
+    low, high = (
+        operator(*np.clip(np.broadcast_arrays(*ends), 0, 1))
+        for ends in zip(a.span, b.span, strict=True)
+    )
+    slope = _plus(_times(a.slope, UPWARD), _times(b.slope, UPWARD))
+    return Bounds(low, high, a.undefined | b.undefined, slope)
+
+
+def pulled(a: Bounds, pulls: Iterable[tuple[Pair, bool, bool]]) -> Bounds:
+    """A value that moves only with some others: the slope of each, and whether its rise can lower
+    the value, and raise it."""
+    effects = (
+        _times(slope, (-math.inf if lowers else 0.0, math.inf if raises else 0.0))
+        for slope, lowers, raises in pulls
+    )
+    least, most = reduce(_plus, effects, STILL)
+    return a._replace(slope=(np.fmax(a.slope[0], least), np.fmin(a.slope[1], most)))
 
 
 def clipped(a: Bounds, low: float, high: float) -> Bounds:
@@ -210,6 +228,11 @@ def _rising(function: Callable[[Any], Any], domain: Pair = ANY) -> Callable[[Bou
     return rule
 
 
+def _exp(a: Bounds) -> Bounds:
+    span = np.exp(a.low), np.exp(a.high)
+    return Bounds(*span, a.undefined, _times(a.slope, span))
+
+
 def _wave(a: Bounds) -> Bounds:
     return Bounds(-1.0, 1.0, a.undefined | _endless(a), _times(a.slope, (-1.0, 1.0)))
 
@@ -242,10 +265,9 @@ def _shape(whole: Whole, a: Bounds) -> Bounds:
     places = np.clip(places, np.expand_dims(a.low, -1), np.expand_dims(a.high, -1))
     grades = whole(places)
     rise, run = np.diff(grades), np.diff(places)
-    telling = (run > np.spacing(abs(places[..., 1:])) * 2) | (abs(rise) > TOLERANCE)
-    steepness = np.where(telling, rise / run, np.nan)
+    steepness = rise / run
     slope = np.fmin.reduce(steepness, axis=-1), np.fmax.reduce(steepness, axis=-1)
-    slope = _where(telling.any(axis=-1), slope, STILL)
+    slope = _where(run.any(axis=-1), slope, STILL)
     slope = _times(a.slope, slope if shape.straight else _times(slope, UPWARD))
     return Bounds(grades.min(axis=-1), grades.max(axis=-1), a.undefined, slope)
 
@@ -264,7 +286,7 @@ _RULES: dict[str, Callable[..., Bounds]] = {
     "abs": _abs,
     "floor": _rising(np.floor),
     "sqrt": _rising(np.sqrt, UPWARD),
-    "exp": _rising(np.exp),
+    "exp": _exp,
     "log": _rising(np.log, UPWARD),
     "power": _power,
     "sin": _wave,

@@ -90,8 +90,8 @@ def cells_of(input: Input, values: Floats) -> Floats:
     if input.scale == 1.0:
         return values
     if isinstance(input.scale, tuple):
-        cells, scaled = zip(*sorted(input.scale, key=lambda point: point[1]), strict=True)
-        return np.array([float(f"{cell:.15g}") for cell in np.interp(values, scaled, cells)])
+        given, scaled = zip(*sorted(input.scale, key=lambda point: point[1]), strict=True)
+        return np.array([float(f"{cell:.15g}") for cell in np.interp(values, scaled, given)])
     cells = values / input.scale
     tidy = np.array([float(f"{cell:.15g}") for cell in cells])
     return np.where(tidy * input.scale == values, tidy, cells)

@@ -1,4 +1,4 @@
-"""What holds for every applicant: bounds on a value, and the way it moves with an input or a let."""
+"""What holds for every applicant: bounds on a value, and how it moves with an input or a let."""
 
 import math
 from collections.abc import Container, Iterable, Iterator
@@ -7,20 +7,31 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylang.analysis.check.intervals import STILL, Bounds, Whole, bound, clipped, constant
+from fuzzylang.analysis.check.intervals import (
+    STILL,
+    Bounds,
+    Whole,
+    bound,
+    clipped,
+    constant,
+    joined,
+    pulled,
+)
+from fuzzylang.analysis.check.structure import Pull, centres, joins, pulls
 from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.outputs import concluded_amount
 from fuzzylang.engine.plan import Floats, apply
 from fuzzylang.engine.readings import Reading
 from fuzzylang.model.expressions import Formula
-from fuzzylang.model.operators import TOLERANCE
-from fuzzylang.model.primitives import Step, Tape, Value
+from fuzzylang.model.operators import TOLERANCE, Binary
+from fuzzylang.model.primitives import Step, Tape, Value, is_constant
 from fuzzylang.model.rulebase import Input, Let, Output, RuleBase, Variable
 from fuzzylang.syntax import nodes
 
 # An input with no range is taken to stay within this, so that products do not overflow.
 LARGEST = 1e18
 _MOST_WORK = 2e7
+_ROUNDING = 1e-14
 _PARTS = ("value", "unknown", "blank")
 
 
@@ -47,11 +58,17 @@ class Prover:
     def __init__(self, base: RuleBase) -> None:
         self._base = base
         self._tape = Tape()
-        self._links: dict[int, int] = {}
+        self._links: dict[int, tuple[int, ...]] = {}
         self._owners: dict[int, Variable] = {}
         self._known: dict[int, Bounds] = {}
         variables = {name: _with_whole_shapes(v) for name, v in base.variables.items()}
         self._graph = Graph(replace(base, variables=variables), self._tape, self._cut_loose)
+        self._pulls: dict[int, list[Pull]] = {}
+        self._joins: dict[int, Binary] = {}
+        for result, operator, grades in joins(self._graph):
+            index, arguments = self._tape.index(result), tuple(map(self._tape.index, grades))
+            if not is_constant(result) and index > max(arguments):
+                self._joins[index], self._links[index] = operator, arguments
 
     def bounds(self, expression: nodes.Expression) -> tuple[float, float]:
         """No applicant for whom it has a value gets one outside these."""
@@ -75,13 +92,15 @@ class Prover:
             if len(edges) * len(steps) <= _MOST_WORK:
                 with np.errstate(all="ignore"):
                     moved = self._moved(cause, steps, edges)
-                least, most = moved[result.index].slope if result.index in moved else STILL
-                if np.all(least >= 0 if rises else most <= 0):
+                low_, high_, _, (least, most) = moved.get(result.index, Bounds(0.0, 0.0))
+                rounding = _ROUNDING * np.minimum(np.maximum(abs(low_), abs(high_)), 1e3)
+                if np.all(least >= -rounding if rises else most <= rounding):
                     return True
         return False
 
     def _cut_loose(self, name: str, reading: Reading) -> Reading:
         variable = self._base.variables[name]
+        worked_out = {part: self._tape.index(getattr(reading, part)) for part in _PARTS}
         loose = {part: self._tape.input(f"{name}`{part}") for part in _PARTS}
         if isinstance(variable, Input):
             low, high = domain(variable)
@@ -95,11 +114,11 @@ class Prover:
         else:
             self._owners[loose["value"].index] = variable
             for part, symbol in loose.items():
-                self._links[symbol.index] = self._tape.index(getattr(reading, part))
+                self._links[symbol.index] = (worked_out[part],)
         return Reading(loose["value"], 0.0, loose["unknown"], loose["blank"], 0.0)
 
     def _arguments(self, index: int) -> tuple[int, ...]:
-        return (self._links[index],) if index in self._links else self._tape.steps[index].arguments
+        return self._links.get(index) or self._tape.steps[index].arguments
 
     def _needed(self, value: Value, done: Container[int] = ()) -> list[int]:
         needed, pending = set(), [self._tape.index(value)]
@@ -120,6 +139,8 @@ class Prover:
         step = self._tape.steps[index]
         if step.op == "constant":
             return constant(step.detail)
+        if index in self._joins:
+            return joined(self._joins[index], *arguments)
         if step.op != "input":
             return bound(step, arguments)
         (found,) = arguments
@@ -142,6 +163,8 @@ class Prover:
     def _extremes(self, output: Output) -> Iterator[float]:
         if output.values:
             yield from (0.0, len(output.values) - 1.0)
+        elif places := centres(self._graph, output):
+            yield from places
         elif output.kind.endswith("mamdani") and output.range:
             yield from output.range
         elif output.kind == "tsukamoto" or output.defuzzifier == "average":
@@ -176,11 +199,28 @@ class Prover:
             found = self._step(index, [moved.get(a) or self._known[a] for a in arguments])
             values = [exact.get(a, self._fixed(a)) for a in arguments]
             if all(value is not None for value in values):
-                exact[index] = apply(step, values) if step.arguments else values[0]
+                exact[index] = self._exactly(index, values)
                 if _can_jump(step):
                     found = _with_jumps(found, exact[index] + np.zeros_like(edges), adjacent)
+            if found.slope is not STILL and (pulling := self._pulls_on(index)):
+                slopes = (
+                    moved.get(self._tape.index(p.strength), Bounds(0, 1)).slope for p in pulling
+                )
+                found = pulled(found, ((s, *p[1:]) for s, p in zip(slopes, pulling, strict=True)))
             moved[index] = found
         return moved
+
+    def _exactly(self, index: int, values: list[Any]) -> Any:
+        if index in self._joins:
+            return self._joins[index](*values)
+        step = self._tape.steps[index]
+        return apply(step, values) if step.arguments else values[0]
+
+    def _pulls_on(self, index: int) -> list[Pull]:
+        output = self._owners.get(index)
+        if isinstance(output, Output) and index not in self._pulls:
+            self._pulls[index] = pulls(self._graph, output)
+        return self._pulls.get(index, [])
 
     def _is_fallible_let(self, name: str) -> bool:
         variable = self._base.variables[name]
@@ -198,7 +238,6 @@ def _can_jump(step: Step) -> bool:
 def _with_jumps(found: Bounds, at_edges: Floats, adjacent: Any) -> Bounds:
     """Between neighbouring floats a jump has a known size, so that two of them can offset."""
     jump = np.diff(at_edges)
-    jump[abs(jump) <= TOLERANCE] = 0.0
     least, most = (np.where(adjacent & np.isfinite(jump), jump, end) for end in found.slope)
     return found._replace(slope=(least, most))
 

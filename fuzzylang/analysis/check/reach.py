@@ -82,7 +82,9 @@ class Reach:
             yield self._dead_clause(clause, output, fires)
         if not fires and not dead:
             why = "its condition can never hold" if weight(rule) else "its weight is 0"
-            message = f"this rule can never fire: {why}"
+            if self._regions.possible(rule, output):
+                why = "no applicant was found who meets its condition"
+            message = f"this rule never fires: {why}"
             yield warning("never-fires", rule.span, message, "correct it, or delete it")
 
     def _dead_clause(self, clause: nodes.Node, output: Output, fires: bool) -> Diagnostic:

@@ -1,4 +1,4 @@
-"""Where rules hold, as boxes of points on their quantities' axes, and what a set of boxes leaves out.
+"""Where rules hold, as boxes of points on axes, and what a set of boxes leaves out.
 
 Quantities are taken to be independent, so a place that is found here may be one where no
 applicant can be. A place that is not found is one where none is.

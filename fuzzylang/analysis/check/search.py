@@ -17,9 +17,11 @@ from fuzzylang.model.primitives import Value
 _STARTS = 12
 _ROUNDS = 25
 _LINE = 64
+_SHAKES = 64
+_PROGRESS = 1e-5
 _BRACKETS = 12
 _HALVINGS = 70
-# Steps times rows, for one round of a climb. A call on arrays costs as much as this many rows.
+# Steps times rows, for one round of a climb.
 _ROUND_WORK = 3e7
 
 
@@ -58,7 +60,7 @@ class Search:
     def highest(self, rows: Floats, sign: float = 1.0) -> tuple[Floats, float]:
         """From the best of these applicants, climb one input at a time. NaN if none has a value."""
         rng = np.random.default_rng(0)
-        moves = sum(min(len(self.probes.points[name]), _LINE) for name in self.names) + 1
+        moves = sum(min(len(self.probes.points[name]), _LINE) for name in self.names) + _SHAKES
         starts = int(
             np.clip(_ROUND_WORK / (moves * (self.measure.steps + rows.shape[1])), 2, _STARTS)
         )
@@ -68,7 +70,7 @@ class Search:
         climbing = np.arange(len(rows))
         for _ in range(_ROUNDS if self.names else 0):
             rows[climbing], reached = self._step(rows[climbing], heights[climbing], sign, rng)
-            gained = reached > heights[climbing]
+            gained = reached > heights[climbing] + _PROGRESS * np.nan_to_num(abs(reached), posinf=0)
             heights[climbing] = reached
             if not len(climbing := climbing[gained]):
                 break
@@ -120,7 +122,7 @@ class Search:
         return aimed, hit
 
     def _heights(self, rows: Floats, sign: float) -> Floats:
-        return np.fmax(sign * self.measure(rows)[0], -math.inf)
+        return np.asarray(np.fmax(sign * self.measure(rows)[0], -math.inf))
 
     def _step(
         self, rows: Floats, heights: Floats, sign: float, rng: np.random.Generator
@@ -145,8 +147,26 @@ class Search:
         for changed, count in zip(tried, counts, strict=True):
             worthwhile = (ranks < count) & (tops > heights[:, None])
             changed[:, places] = np.where(worthwhile, cells, rows[:, places])
-        results = self._heights(np.vstack([*tried]), sign).reshape(len(counts), -1)
+        tried = np.concatenate([tried, self._shaken(rows, rng)])
+        results = self._heights(np.vstack([*tried]), sign).reshape(len(tried), -1)
         return tried[results.argmax(axis=0), np.arange(len(rows))], results.max(axis=0)
+
+    def _shaken(self, rows: Floats, rng: np.random.Generator) -> Floats:
+        """Copies with a few numbers moved together, which can follow a ridge between the points."""
+        shaken = np.repeat(rows[None], _SHAKES, axis=0)
+        size = 10 ** rng.uniform(-2.5, 0, shaken.shape[:2])
+        for name in self.names:
+            place, points = self.probes.places[name], self.probes.points[name]
+            if self.probes.inputs[place].type == "number" and len(points) > 1:
+                cells, step = (
+                    shaken[..., place],
+                    size * np.subtract(*np.percentile(points, [80, 20])),
+                )
+                near = cells + step * rng.normal(size=size.shape)
+                near = np.clip(roundest(near - step / 5, near + step / 5), points[0], points[-1])
+                moves = rng.random(size.shape) < 2.5 / len(self.names)
+                shaken[..., place] = np.where(moves, near, cells)
+        return shaken
 
     def _options(self, name: str, rng: np.random.Generator) -> Floats:
         points = self.probes.points[name]

@@ -140,7 +140,7 @@ class Subject:
         (values,) = self.search(self.regions.quantities[key]).measure(rows)
         stated = np.flatnonzero(~axis.blank)
         if not len(stated):
-            return np.isnan(values)
+            return np.asarray(np.isnan(values))
         place = np.minimum(np.searchsorted(axis.highs[stated], values), len(stated) - 1)
         place += (
             (values == axis.highs[place]) & (values != axis.points[place]) & (place < stated[-1])
@@ -155,6 +155,8 @@ class Subject:
                 place = self.probes.places[quantity.text]
                 allowed = np.flatnonzero(axis.flags(points))
                 chosen = allowed[rng.integers(len(allowed), size=len(rows))]
+                if len(between := allowed[axis.lows[allowed] < axis.highs[allowed]]):
+                    chosen[: len(rows) // 2] = rng.choice(between, len(rows) // 2)
                 cells = cells_of(self.base.inputs[place], axis.points[chosen])
                 rows[:, place] = np.where(axis.blank[chosen], math.nan, cells)
 

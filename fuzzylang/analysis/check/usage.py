@@ -150,7 +150,7 @@ def _scales_to_shares(input: Input) -> bool:
 def _canonical(node: nodes.Node) -> Hashable:
     match node:
         case nodes.And(operands) | nodes.Or(operands):
-            return type(node), len(operands), frozenset(map(_canonical, operands))
+            return isinstance(node, nodes.And), len(operands), frozenset(map(_canonical, operands))
         case nodes.Not(operand):
             return nodes.Not, _canonical(operand)
         case nodes.IsIn(subject, options):

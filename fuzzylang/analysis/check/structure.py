@@ -1,0 +1,109 @@
+"""What is known of operators and outputs as wholes, which their primitives do not show."""
+
+import math
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple, cast
+
+from fuzzylang.engine import centroids
+from fuzzylang.engine.conditions import Row
+from fuzzylang.engine.graph import Graph
+from fuzzylang.engine.outputs import Firing, concluded_amount, concluded_code, concluded_term
+from fuzzylang.model.expressions import Formula
+from fuzzylang.model.operators import ANDS, ORS, Binary, at_least
+from fuzzylang.model.primitives import Value, is_constant
+from fuzzylang.model.rulebase import Output
+from fuzzylang.model.shapes import Singleton
+from fuzzylang.syntax import nodes
+
+
+class Join(NamedTuple):
+    """An AND or an OR of two grades. Every one of them rises with both."""
+
+    result: Value
+    operator: Binary
+    grades: tuple[Value, Value]
+
+
+class Pull(NamedTuple):
+    """Whether a rise in one rule's `strength` can raise an output, and whether it can lower it."""
+
+    strength: Value
+    lowers: bool
+    raises: bool
+
+
+def joins(graph: Graph) -> Iterator[Join]:
+    """Those that are more than one primitive."""
+    for output in graph.base.outputs:
+        for firing in graph.firings[output.name]:
+            yield from _joins(firing.rule.condition, output, graph.row, False)
+
+
+def _joins(node: nodes.Condition, output: Output, row: Row, hopeful: bool) -> Iterator[Join]:
+    if isinstance(node, nodes.Not):
+        yield from _joins(node.operand, output, row, not hopeful)
+    elif isinstance(node, nodes.And | nodes.Or):
+        for operand in node.operands:
+            yield from _joins(operand, output, row, hopeful)
+        is_and = isinstance(node, nodes.And)
+        name = output.conjunction if is_and else output.disjunction
+        if name not in ("min", "max", "product"):
+            operator = (ANDS if is_and else ORS)[name]
+            joined, *others = (row.grade(part, output, hopeful).amplitude for part in _flat(node))
+            for other in others:
+                yield Join(result := operator(joined, other), operator, (joined, other))
+                joined = result
+
+
+def _flat(node: nodes.And | nodes.Or) -> Iterator[nodes.Condition]:
+    for operand in node.operands:
+        if isinstance(node, nodes.Or) and isinstance(operand, nodes.Or):
+            yield from _flat(operand)
+        else:
+            yield operand
+
+
+def pulls(graph: Graph, output: Output) -> list[Pull]:
+    """Empty unless the output is a `first`, or a weighted mean of fixed numbers with no default."""
+    firings = graph.firings[output.name]
+    default = [] if output.default is None or math.isnan(output.default) else [output.default]
+    if output.kind == "first":
+        codes = [concluded_code(output, firing.conclusion) for firing in firings]
+        least, most = ([*accumulate([*codes, *default][::-1], end)][::-1] for end in (min, max))
+        return [
+            Pull(at_least(firing.strength, 0.5), code < high, code > low)
+            for firing, code, low, high in zip(firings, codes, least, most, strict=False)
+        ]
+    if default or not (places := centres(graph, output)):
+        return []
+    low, high = min(places), max(places)
+    pairs = zip(firings, places, strict=True)
+    return [Pull(firing.strength, place < high, place > low) for firing, place in pairs]
+
+
+def centres(graph: Graph, output: Output) -> list[float]:
+    """If the output is a weighted mean of fixed numbers, the number of each of its firings."""
+    firings = graph.firings[output.name]
+    if output.defuzzifier == "average":
+        amounts = [concluded_amount(output, firing, graph.row).value for firing in firings]
+        return [*map(float, amounts)] if all(map(is_constant, amounts)) else []
+    if output.kind != "mamdani" or output.defuzzifier != "centroid":
+        return []
+    by_term = {firing.conclusion.value: firing for firing in firings}
+    places = {name: _centre(output, firing) for name, firing in by_term.items()}
+    if any(map(math.isnan, places.values())):
+        return []
+    return [places[firing.conclusion.value] for firing in firings]
+
+
+def _centre(output: Output, firing: Firing) -> float:
+    shape = concluded_term(output, firing.conclusion).shape
+    if isinstance(shape, Singleton):
+        return shape.parameters[0]
+    keeps_its_shape = (output.implication, output.aggregation) == ("product", "sum")
+    if not shape or isinstance(shape, Formula) or not keeps_its_shape:
+        return math.nan
+    low, high = cast(tuple[float, float], output.range)
+    area, moment = centroids.scaled(shape, 1.0, (low, high))
+    return float(low + (high - low) * moment / area) if area else math.nan
