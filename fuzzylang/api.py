@@ -2,22 +2,37 @@
 
 from collections.abc import Mapping
 from functools import cached_property, lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fuzzylang.analysis.applicant import match_keys, score_applicant
 from fuzzylang.analysis.testing import TestResult, run_tests
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.model import build
 from fuzzylang.model.rulebase import RuleBase
-from fuzzylang.tables.frames import score_frame
+from fuzzylang.tables.frames import frame_table, score_frame
+from fuzzylang.tables.reading import Reading
+from fuzzylang.tables.table import Table
+
+if TYPE_CHECKING:
+    from fuzzylang.analysis.check import Range, Verdict
+    from fuzzylang.analysis.evaluation import Evaluation
+    from fuzzylang.analysis.explanation import Explainer, Explanation
+    from fuzzylang.analysis.reasons import Reasons
+    from fuzzylang.syntax.diagnostics import Diagnostic
 
 
 class Rules:
-    """A checked rule base. It never changes, so threads may share it."""
+    """A checked rule base. It never changes, so threads may share it.
+
+    A `frame` is a pandas, Polars or Arrow table or a dict of arrays. An `applicant` is a mapping
+    by column or by input name, in which an input that is not given is missing.
+    """
 
     def __init__(self, base: RuleBase) -> None:
         self.base = base
         self._keys = lru_cache(maxsize=64)(partial(match_keys, base))
+        self._reasons = lru_cache(maxsize=8)(self._make_reasons)
+        self._explainer = lru_cache(maxsize=8)(self._make_explainer)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self.text, self.base.source.name)
@@ -33,19 +48,68 @@ class Rules:
     def scorer(self) -> Scorer:
         return Scorer(self.base)
 
-    def infer(self, frame: Any) -> Any:
-        """Score a pandas, Polars or Arrow table or a dict of arrays. The same kind comes back,
-        with a column for each output, then `status` and `note`."""
-        return score_frame(self.scorer, frame)
+    def infer(
+        self, frame: Any, *, reasons: int = 0, output: str | None = None, **reading: Any
+    ) -> Any:
+        """The same kind of frame, with each output, `status`, `note` and any reasons added.
+
+        `decimal`, `dates` and `columns` settle what the frame leaves ambiguous.
+        """
+        extra = self._reasons(reasons, output) if reasons else None
+        return score_frame(self.scorer, frame, Reading(**reading), extra)
 
     def infer_one(self, applicant: Mapping[str, object]) -> dict[str, Any]:
-        """Score one applicant, given by column or by input name. An input not given is missing."""
+        """Each output, `status` and `note`."""
         keys = self._keys(tuple(applicant.keys())).items()
         return score_applicant(self.scorer, {name: applicant[key] for name, key in keys})
+
+    def explain(
+        self, applicant: Mapping[str, object], *, output: str | None = None
+    ) -> "Explanation":
+        """Why the applicant got their result, with reasons and the changes that would alter it."""
+        return self._explainer(output)(applicant)
+
+    def evaluate(self, frame: Any, **options: Any) -> "Evaluation":
+        """Measure against outcomes. Options: target, bad, good, output, weight, by, baseline."""
+        from fuzzylang.analysis.evaluation import evaluate_frame
+
+        return evaluate_frame(self.scorer, frame, **options)
 
     def test(self) -> list[TestResult]:
         """Run the file's `test` blocks."""
         return run_tests(self.scorer)
+
+    def check(self, data: Any = None, *, strict: bool = False) -> list["Diagnostic"]:
+        """Gaps, dead rules, broken promises and the like; with a frame, also what it shows."""
+        from fuzzylang.analysis.check import check, strictly
+
+        found = check(self.base, table=self._table(data), notes=False)
+        return strictly(found) if strict else found
+
+    def promises(self) -> list["Verdict"]:
+        """Whether each `expect` statement is proved or refuted, or no breach was found."""
+        from fuzzylang.analysis.check import promise_verdicts
+
+        return promise_verdicts(self.base)
+
+    def ranges(self) -> dict[str, "Range"]:
+        """What each numeric output can attain."""
+        from fuzzylang.analysis.check import attainable_ranges
+
+        return attainable_ranges(self.base)
+
+    def _table(self, frame: Any) -> Table | None:
+        return None if frame is None else frame_table(frame, [v.column for v in self.base.inputs])
+
+    def _make_reasons(self, count: int, output: str | None) -> "Reasons":
+        from fuzzylang.analysis.reasons import Reasons
+
+        return Reasons(self.base, count, output)
+
+    def _make_explainer(self, output: str | None) -> "Explainer":
+        from fuzzylang.analysis.explanation import Explainer
+
+        return Explainer(self.scorer, output)
 
 
 def _rebuilt(text: str, name: str) -> Rules:
