@@ -85,6 +85,9 @@ def _vocabulary(column: int) -> Vocabulary:
 
 FLL, FIS, FCL = map(_vocabulary, range(3))
 
+# The OR that De Morgan's laws pair with each AND, where their names differ.
+DUALS = {"min": "max", "product": "probor"}
+
 
 class Spelling(NamedTuple):
     """A format's shape. Its parameter at `order[i]` is fuzzylite's parameter i; with no order

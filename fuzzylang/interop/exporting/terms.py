@@ -1,6 +1,7 @@
 """Terms and conditions as other tools have them: each clause tests one term of one input."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -11,6 +12,7 @@ from fuzzylang.interop.exporting.formulas import Formulas, fixed
 from fuzzylang.interop.exporting.names import PlainNames
 from fuzzylang.interop.exporting.obstacles import Obstacles
 from fuzzylang.interop.foreign import MATLAB, Clause, Condition, Hedged, Not, Refusal, joined
+from fuzzylang.interop.vocabulary import DUALS
 from fuzzylang.model.expressions import Formula
 from fuzzylang.model.rulebase import Input, Output, Term
 from fuzzylang.model.shapes import Points, Shape
@@ -26,7 +28,7 @@ _SHAPES = {
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "neq"}
 _OPPOSITES = {"<": ">=", ">": "<=", "!=": "="}
 _MIRRORED = str.maketrans("<>", "><")
-_DUALS = {"min": "max", "product": "probor"}
+_READS_X = "a formula that reads the variable `x`, a name that fuzzylite keeps for itself"
 
 
 class Terms:
@@ -91,7 +93,7 @@ class Terms:
             case nodes.Not(operand):
                 return self.condition(operand, output, not negated)
             case nodes.And(operands) | nodes.Or(operands):
-                dual = _DUALS.get(output.conjunction, output.conjunction) == output.disjunction
+                dual = DUALS.get(output.conjunction, output.conjunction) == output.disjunction
                 if negated and not dual:
                     what = f"NOT before brackets under `and {output.conjunction}`"
                     raise Refusal(self.line(node), f"{what} with `or {output.disjunction}`")
@@ -177,13 +179,20 @@ class Terms:
     def _hosted(
         self, node: nodes.Node, reads: set[str], key: object, make: Callable[[], foreign.Term]
     ) -> Clause:
-        """A term for a formula, put on an input. There `x` is that input, whatever else has the
-        name, so an input called x must be the one."""
+        """A term for a formula. fuzzylite lets it read earlier inputs by name and its own input as
+        `x`, so it goes on the last that it reads."""
         inputs = [self.exported[v.name] for v in self.base.inputs if v.name in reads or not reads]
         if not inputs:
             raise Refusal(self.line(node), "a rule base with no input")
-        host = next((variable for variable in inputs if variable.name == "x"), inputs[0])
-        return Clause(host, self.add(host, key, make))
+        *others, host = inputs if reads else inputs[:1]
+        if any(other.name == "x" for other in others):
+            raise Refusal(self.line(node), _READS_X)
+
+        def hosted() -> foreign.Term:
+            term = make()
+            return replace(term, formula=re.sub(rf"\b{host.name}\b", "x", term.formula))
+
+        return Clause(host, self.add(host, key, hosted))
 
     def value(self, output: Output, name: str, expression: nodes.Expression) -> foreign.Term:
         """What a Sugeno or points rule concludes. With no name, it is named for itself."""
@@ -197,7 +206,7 @@ class Terms:
             if factors := self.formulas.factors(expression):
                 return replace(term, shape="Linear", parameters=factors)
             if any(self.exported[read].name == "x" for read in self.formulas.reads(expression)):
-                raise Refusal(line, "a formula that reads a variable called `x`: rename that")
+                raise Refusal(line, _READS_X)
             return replace(term, formula=self.formulas.text(expression, line))
 
         return self.add(self.exported[output.name], name or expression, make)

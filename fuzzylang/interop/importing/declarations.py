@@ -9,6 +9,7 @@ from fuzzylang.interop import shapes
 from fuzzylang.interop.foreign import (
     FUZZYLITE,
     JFUZZYLOGIC,
+    MATLAB,
     UNBOUNDED,
     VALUES,
     Output,
@@ -223,8 +224,11 @@ def _mamdani_operators(statement: Statement, output: Output, drawn: list[Drawn])
 
 
 def _linear(term: Term, inputs: list[str], tool: str | None) -> str:
-    """A factor for each input, then a constant, which only fuzzylite lets be left out."""
-    if not len(inputs) + (tool != FUZZYLITE) <= len(term.parameters) <= len(inputs) + 1:
+    """A factor for each input, then a constant, which only fuzzylite lets be left out. Old files
+    of MATLAB's pad them with zeros."""
+    extra = term.parameters[len(inputs) + 1 :]
+    too_many = any(extra) if tool == MATLAB else extra
+    if too_many or len(term.parameters) < len(inputs) + (tool != FUZZYLITE):
         message = f"`{term.name}` needs a number for each input and one more: {len(inputs) + 1}"
         raise Refusal(term.line, f"{message}, not {len(term.parameters)}")
     factors = [f" * {name}" for name in inputs]

@@ -16,7 +16,7 @@ from fuzzylang.interop.foreign import (
     Term,
 )
 from fuzzylang.interop.shapes import form_of
-from fuzzylang.interop.vocabulary import FUZZYLITE_SHAPES
+from fuzzylang.interop.vocabulary import DUALS, FUZZYLITE_SHAPES
 
 # What only one of the two can read, in a block's words with a space between each two.
 _SHAPES = "|".join(FUZZYLITE_SHAPES.keys() - {"Cosine", "Function"})
@@ -30,8 +30,6 @@ _SIGNS = {
     JFUZZYLOGIC: re.compile(r" (?:IF|IS|THEN) |:= (?i:trian|trape|gauss2?|gbell|d?sigm) "),
 }
 _ACCU_BELONGS = {"defuzzify": FUZZYLITE, "ruleblock": JFUZZYLOGIC}
-
-_DUALS = {"min": "max", "product": "probor"}
 
 
 def recognise(text: str, words: list[str]) -> str | None:
@@ -51,7 +49,7 @@ def recognise(text: str, words: list[str]) -> str | None:
 def set_operators(system: System, block: Block, stated: list[tuple[str, str]]) -> None:
     """An AND or an OR that is not stated is the other's dual. In jFuzzyLogic the last of those
     lines sets both, and it pairs Hamacher's AND with Einstein's OR."""
-    duals = _DUALS | ({"hamacher": "einstein"} if system.tool == JFUZZYLOGIC else {})
+    duals = DUALS | ({"hamacher": "einstein"} if system.tool == JFUZZYLOGIC else {})
     word, last = stated[-1] if stated else ("and", "min")
     if word == "and":
         both = {"and": last, "or": duals.get(last, last)}

@@ -29,7 +29,8 @@ TOOLS = (MATLAB, FUZZYLITE)
 _SHAPES = MATLAB_SHAPES | FUZZYLITE_FIS_SHAPES
 _SHAPE_NAMES = Words("membership function", {name: name for name in _SHAPES})
 _BY_FUZZYLITE = re.compile(
-    r"^#.*generated with j?fuzzylite|^[ \t]*(?:Enabled|LockRange|LockPrevious|LockValid)[ \t]*=",
+    r"^#.*generated with j?fuzzylite|^[ \t]*(?:Enabled=|Lock[A-Za-z]+=|Version=[4-9])|"
+    rf":'(?:{'|'.join(FUZZYLITE_FIS_SHAPES)})',",
     re.MULTILINE,
 )
 _HEADING = re.compile(r"\[\s*(system|rules|input|output)\s*([0-9]{0,9})\s*\]", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """What FLL and FCL write alike: fuzzylite's terms, and rules in words."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Generic, Literal, TypeVar
 
@@ -54,8 +55,13 @@ def kept_value(line: int, output: Variable, setting: str) -> Refusal:
     )
 
 
+def _fold(name: str) -> str:
+    return re.sub(r"[^\w.]", "", name).casefold()
+
+
 class _Index(Generic[_Found]):
-    """Finds by name: the first of that name, or else the only one in another letter case."""
+    """Finds by name: the first of that name, or else the only one that differs in letter case
+    or in the spaces and signs that fuzzylite drops from a name."""
 
     def __init__(self, things: Iterable[_Found], absent: str) -> None:
         self.exact: dict[str, _Found] = {}
@@ -63,11 +69,11 @@ class _Index(Generic[_Found]):
         self._absent = absent
         for thing in things:
             if self.exact.setdefault(thing.name, thing) is thing:
-                folded = thing.name.casefold()
+                folded = _fold(thing.name)
                 self._folded[folded] = None if folded in self._folded else thing
 
     def find(self, name: str, line: int) -> _Found:
-        if found := self.exact.get(name) or self._folded.get(name.casefold()):
+        if found := self.exact.get(name) or self._folded.get(_fold(name)):
             return found
         guess = nearest(name[:100], (known for known in self.exact if len(known) < 100))
         known = listing(map(shown, self.exact), "and")

@@ -161,17 +161,22 @@ def _reads(condition: Condition, outputs: set[Output]) -> bool:
     return False
 
 
+def _holds(left: str, sign: str, right: str) -> str:
+    """1 or 0. Rounding error must not decide it."""
+    return STEPS[sign].format(f"round({left} - {right}, 12)", 0)
+
+
 def _firing(activation: Activation, place: int, count: int) -> str:
     """The strength that a rule keeps, from those of all the block's rules."""
     strengths = [f"{{{other}}}" for other in range(count)]
     own, threshold = strengths[place], number(activation.threshold)
     if activation.method == "Threshold":
-        return f"{{0}} * {STEPS[activation.comparison].format('{0}', threshold)}"
+        return f"{{0}} * {_holds('{0}', activation.comparison, threshold)}"
     if activation.method == "Proportional":
         return f"{own} / max({' + '.join(strengths)}, 1e-300)"
     ahead = " + ".join(_ahead(activation, strengths, place)) or "0"
     kept = f"{own} * clip({activation.count} - ({ahead}), 0, 1)"
-    return f"{kept} * {STEPS['>='].format(own, threshold)}" if activation.threshold else kept
+    return f"{kept} * {_holds(own, '>=', threshold)}" if activation.threshold else kept
 
 
 def _ahead(activation: Activation, strengths: list[str], place: int) -> Iterator[str]:
@@ -180,7 +185,7 @@ def _ahead(activation: Activation, strengths: list[str], place: int) -> Iterator
         tie = "=" if other < place else ""
         if activation.method in ("Highest", "Lowest") and other != place:
             sign = ">" if activation.method == "Highest" else "<"
-            yield f"ceil({strength}) * {STEPS[sign + tie].format(strength, strengths[place])}"
+            yield f"ceil({strength}) * {_holds(strength, sign + tie, strengths[place])}"
         elif other < place if activation.method == "First" else other > place:
-            reaches = STEPS[">="].format(strength, number(activation.threshold))
+            reaches = _holds(strength, ">=", number(activation.threshold))
             yield f"ceil({strength}) * {reaches}"
