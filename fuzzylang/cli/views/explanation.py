@@ -14,6 +14,7 @@ from fuzzylang.analysis.explanation.records import (
 from fuzzylang.analysis.explanation.words import figure
 from fuzzylang.cli.views import Page
 from fuzzylang.errors import counted
+from fuzzylang.tables.headers import key
 
 _HEADLINE, _REASONS, _CHANGES, _RULES = 4, 5, 8, 25
 _EFFECTS = {
@@ -88,7 +89,7 @@ def _more(page: Page, count: int, noun: str) -> None:
 
 
 def _fact(fact: FactValue) -> list[str]:
-    name = fact.name if fact.label == fact.name else f"{fact.label} ({fact.name})"
+    name = fact.label if key(fact.label) == key(fact.name) else f"{fact.label} ({fact.name})"
     value = (fact.given or "") if fact.treatment and not fact.formula else fact.shown
     treatment = f"scaled to {fact.shown}" if fact.treatment == "scaled" else fact.treatment
     lines = filter(None, [treatment, *_grades(fact)])
