@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fuzzylang.cli.learn import say
 from fuzzylang.cli.options import DATA, reading_options
 from fuzzylang.cli.target import target_options
 from fuzzylang.files import refuse_overwrite, write_text
@@ -55,18 +56,20 @@ def command(
     from fuzzylang.model.build import load
     from fuzzylang.tables.reader import open_table
 
-    refuse_overwrite(
-        out, [Path("/dev/stdin") if str(data) == "-" else data, *filter(None, [config])]
-    )
-    given = {key: value for key, value in flags.items() if value is not None}
+    read = [Path("/dev/stdin") if str(data) == "-" else data, *filter(None, [config])]
+    refuse_overwrite(out, read)
+    flags |= {"target": target.column, "bad": target.bad, "good": target.good}
+    flags |= {"output": target.output}
+    given = {key: value for key, value in flags.items() if value not in (None, ())}
     chosen = settings.build(Settings, (settings.read(config) if config else {}) | given)
     base = load(rules)
-    table = open_table(data, wanted_columns(base, target, chosen.weight, chosen.group), reading)
+    wanted = wanted_columns(base, chosen.stated, chosen.weight, chosen.group)
+    table = open_table(data, wanted, reading)
     with watching("tuning") as progress:
-        tuned = tune(base, table, chosen, target, progress)
+        tuned = tune(base, table, chosen, progress)
     write_text(out, tuned.text)
-    lines = [f"data: {'; '.join([table.name, *table.remarks.values()])}", *tuned.lines()]
+    for line in (f"data: {'; '.join([table.name, *table.remarks.values()])}", *tuned.lines()):
+        say(line)
     if progress.stopped:
-        lines.append("stopped early: this is the best that was found so far")
-    for line in [*lines, f"wrote {out}" + ("" if tuned.changed else " unchanged")]:
-        click.echo(line, err=True)
+        say("Interrupted: this is the best that was found so far.")
+    say(f"Wrote {out}." if tuned.changed else f"Wrote {out} unchanged.")

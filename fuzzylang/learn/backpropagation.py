@@ -11,6 +11,7 @@ from fuzzylang.learn.settings import within
 from fuzzylang.learn.task import Progress
 
 _GROWTH, _SHRINKAGE, _TOLERATED_RISE = 1.05, 0.7, 1.04
+_START = 0.25
 _LOOK_EVERY, _PATIENCE = 10, 300
 
 
@@ -23,7 +24,7 @@ class Training:
     rate: float = 0.8
     momentum: float = 0.9
     goal: float = 0.001
-    decay: float = 0.1
+    decay: float = 1.0
 
     def __post_init__(self) -> None:
         within(self, "steps", 0, 1_000_000)
@@ -52,8 +53,8 @@ class Network:
         self._decays = np.append(np.tile([*np.ones(len(lines)), 0, 1], units), 0)
 
     def decoded(self, point: Floats) -> Floats:
-        """Weights from -1 to 1 for a point in the unit cube, and a bias for the average outcome."""
-        weights = np.append(2 * point - 1, self.loss.level)
+        """Small weights for a point in the unit cube, and a bias for the average outcome."""
+        weights = np.append(_START * (2 * point - 1), self.loss.level)
         return np.where(self._signs, self._signs * abs(weights), weights)
 
     def allowed(self, weights: Floats) -> Floats:
@@ -85,7 +86,7 @@ class Network:
             float(self.loss.weight @ misses**2) / self.rows,
         )
 
-    def _forward(self, weights: Floats) -> tuple[NDArray[np.float32], Floats]:
+    def _forward(self, weights: Floats) -> tuple[NDArray[np.floating], Floats]:
         """Each unit's sigmoid less a half, which is tanh(z / 2) / 2, and the output."""
         table = weights[:-1].reshape(self._units, -1).astype(np.float32)
         hidden = np.tanh(table[:, :-1] / 2 @ self._lines) / 2

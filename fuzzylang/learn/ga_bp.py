@@ -1,7 +1,7 @@
 """GA-BP: one hidden layer of sigmoids, started by a genetic search and trained by backpropagation.
 
-It is written exactly as a rule file: a let for each scaled input, a let for each unit's weighted
-sum, a `sigmoid` term on that, and a `points` rule for the unit's weight in the output.
+It is written exactly as a rule file: a let for each unit's weighted sum of the scaled inputs, a
+`sigmoid` term on that, and a `points` rule for the unit's weight in the output.
 """
 
 from collections.abc import Iterator
@@ -14,9 +14,8 @@ from fuzzylang.learn.draft import Clause, Let, Model, Rule, Term
 from fuzzylang.learn.fitting import Floats
 from fuzzylang.learn.optimisers import Search, minimise
 from fuzzylang.learn.rounding import roundest, significant, to_step
-from fuzzylang.learn.sampling import sampled, standardised
+from fuzzylang.learn.sampling import sampled, set_aside, standardised
 from fuzzylang.learn.settings import within
-from fuzzylang.learn.splits import held_out
 from fuzzylang.learn.task import Feature, Task
 from fuzzylang.syntax import spelling
 
@@ -44,10 +43,9 @@ class Settings(Search, Training):
 
 @dataclass(frozen=True)
 class _Scaled:
-    """A number put on 0 to 1, with outliers flattened; or a category, as a 0 or 1 for each value."""
+    """A number put on 0 to 1, with outliers flattened; or a category, as a flag for each value."""
 
     feature: Feature
-    name: str
     low: float = 0.0
     high: float = 1.0
 
@@ -56,29 +54,24 @@ class _Scaled:
             return np.equal.outer(np.arange(len(self.feature.values)), x) * 1.0
         return (np.clip(x, self.low, self.high)[None] - self.low) / (self.high - self.low)
 
-    def let(self) -> Let:
-        low, high, width = map(
-            spelling.number, (self.low, self.high, significant(self.high - self.low, 15))
-        )
-        clipped = f"clip({spelling.name(self.feature.name)}, {low}, {high})"
-        shifted = f"({clipped} {_signed(-self.low)})" if self.low else clipped
-        return Let(self.name, f"{shifted} / {width}", (self.feature.name,))
-
     def addend(self, weights: list[float]) -> str:
+        name = spelling.name(self.feature.name)
         if not self.feature.values:
-            return f"{_signed(weights[0])} * {spelling.name(self.name)}"
+            low, high, width = self.low, self.high, significant(self.high - self.low, 15)
+            clipped = f"clip({name}, {spelling.number(low)}, {spelling.number(high)})"
+            shifted = f"({clipped} {_signed(-low)})" if low else clipped
+            return f"{_signed(weights[0])} * {shifted} / {spelling.number(width)}"
         pairs = zip(map(spelling.text, self.feature.values), weights, strict=True)
         entries = ", ".join(f"{value}: {spelling.number(weight)}" for value, weight in pairs)
-        return f"+ lookup({spelling.name(self.feature.name)}, {entries})"
+        return f"+ lookup({name}, {entries})"
 
 
 def fit(task: Task, settings: Settings) -> Model:
-    rng = np.random.default_rng(task.seed)
     task, centre, spread = standardised(task)
     inputs = list(_inputs(task))
-    network, weights, _ = trained(task, inputs, settings, rng)
+    network, weights, _ = trained(task, settings)
     into, biases, out, base = network.unscaled(weights)
-    lets, rules = [scaled.let() for scaled in inputs if not scaled.feature.values], []
+    lets, rules = list[Let](), list[Rule]()
     for row, bias, points in zip(into, biases, out.tolist(), strict=True):
         unit = _unit(f"{task.prefix}{len(rules) + 1}", inputs, row, bias)
         if unit.reads and abs(points) >= _STEP:
@@ -90,10 +83,9 @@ def fit(task: Task, settings: Settings) -> Model:
     return Model("points", tuple(rules), float(centre + spread * base), lets=tuple(lets))
 
 
-def trained(
-    task: Task, inputs: list[_Scaled], settings: Settings, rng: np.random.Generator
-) -> tuple[Network, Floats, int]:
+def trained(task: Task, settings: Settings) -> tuple[Network, Floats, int]:
     """The network, its weights, and the number of steps that training took."""
+    inputs, rng = list(_inputs(task)), np.random.default_rng(task.seed)
 
     def network(part: Task, most: int) -> Network:
         part = sampled(part, most)
@@ -105,11 +97,9 @@ def trained(
     signs = np.hstack(
         [[task.monotone.get(s.feature.name, 0)] * (len(s.feature.values) or 1) for s in inputs]
     )
-    aside = held_out(task.loss.y, task.groups, settings.validation, task.seed) > 0
-    aside &= settings.validation > 0 and not aside.all()
-    fitting = task.take(np.flatnonzero(~aside))
+    fitting, aside = set_aside(task, settings.validation)
     rough, whole = network(fitting, _SEARCH_ROWS), network(fitting, _TRAINING_ROWS)
-    judge = network(task.take(np.flatnonzero(aside)), _TRAINING_ROWS // 2) if aside.any() else None
+    judge = network(aside, _TRAINING_ROWS // 2) if aside else None
     starts = rng.random((settings.population, rough.genes))
     found = minimise(
         lambda point: rough.error(rough.decoded(point)),
@@ -125,16 +115,15 @@ def trained(
 
 def _inputs(task: Task) -> Iterator[_Scaled]:
     for feature in task.features:
-        name = f"{task.prefix}{feature.name}"
         low, high = np.quantile(feature.x, [_OUTLIERS, 1 - _OUTLIERS], method="nearest").tolist()
         if feature.values:
-            yield _Scaled(feature, name)
+            yield _Scaled(feature)
             continue
         if low == high:
             low, high = float(feature.x.min()), float(feature.x.max())
         slack = (high - low) / 20
         ends = roundest(low - slack, low + slack), roundest(high - slack, high + slack)
-        yield _Scaled(feature, name, *ends) if slack else _Scaled(feature, name, low, low + 1)
+        yield _Scaled(feature, *ends) if slack else _Scaled(feature, low, low + 1)
 
 
 def _unit(name: str, inputs: list[_Scaled], row: Floats, bias: float) -> Let:

@@ -1,4 +1,4 @@
-"""Rules as points in the unit cube, and how well they can fit, for the search that starts ga-fnn."""
+"""Rules as points in the unit cube, and how well they fit, for the search that starts ga-fnn."""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -8,18 +8,20 @@ from numpy.typing import NDArray
 
 from fuzzylang.learn.bins import knots
 from fuzzylang.learn.draft import Clause, Condition, Term
-from fuzzylang.learn.fitting import Floats, solve
+from fuzzylang.learn.fitting import Floats, Loss, solve
 from fuzzylang.learn.task import Feature, Task
 from fuzzylang.model.primitives import Value
 from fuzzylang.model.shapes import SHAPES
 
 Family = Literal["triangular", "gaussian", "sigmoid"]
 
-ALWAYS = 0.3
+# The weight of the rule that always holds, where the others have up to 1. The more it has, the more
+# nearly their effects add up, which is how evidence of risk behaves.
+_ALWAYS = 3.0
 _GENES = 4
 _FEWEST = 10
 _HALF_HEIGHT = 1.177  # a Gaussian is at half its height this many deviations from its mean
-_CLAUSE_PRICE = 2.0
+_CLAUSE_PRICE = 1.0
 
 
 class Premise(NamedTuple):
@@ -57,17 +59,17 @@ class Genome:
         self._task, self._family, self._ridge = task, family, ridge
         self._features = {feature.name: feature for feature in task.features}
         self._places = [self._places_of(feature) for feature in task.features]
-        self._pull, curvature = task.loss.slopes(np.full(len(task.loss.y), task.loss.level))
-        self._root, self._target = self._regression(curvature)
+        self._root, self._target = _regression(task.loss)
+        self._flat = task.loss(np.full(len(task.groups), task.loss.level))
         self._grade = lru_cache(maxsize=2048)(self._graded)
         self._premise = lru_cache(maxsize=2048)(self._decoded)
 
     def premises(self, point: Floats) -> list[Premise]:
-        """The distinct rules with enough support, then the weak one that always holds."""
+        """The distinct rules with enough support, then the one that always holds."""
         return [premise for premise, _ in self._rules(point)]
 
     def loss(self, point: Floats) -> float:
-        """The mean loss, roughly, with conclusions solved by ridge regression, and a price a clause."""
+        """Roughly the mean loss with the best conclusions, plus a price for each clause."""
         premises, strengths = zip(*self._rules(point), strict=True)
         weights = np.array([premise.weight for premise in premises], dtype=np.float32)
         shares = np.array(strengths) * weights[:, None]
@@ -76,19 +78,7 @@ class Genome:
         pull = (shares @ self._target).astype(np.float64)
         gain = pull @ solve(matrix, pull, np.array([premise.sign for premise in premises])) / 2
         price = _CLAUSE_PRICE * sum(len(premise.condition) for premise in premises)
-        return float(self._flat + (price - gain) / self._task.loss.weight.sum())
-
-    def _regression(self, curvature: Floats) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Least squares that stands in for the loss: with both outcomes given the same weight, it
-        is close to logistic regression however rare one of them is."""
-        loss = self._task.loss
-        self._flat = loss(np.full(len(loss.y), loss.level)) / loss.weight.sum()
-        if loss.binary:
-            curvature, target = abs(self._pull) / 4, 4 * loss.y - 2
-        else:
-            target = loss.y - loss.level
-        root = np.sqrt(curvature)
-        return root.astype(np.float32), (root * target).astype(np.float32)
+        return float((self._flat + price - gain) / self._task.loss.weight.sum())
 
     def _rules(self, point: Floats) -> list[tuple[Premise, NDArray[np.float32]]]:
         found = {}
@@ -96,7 +86,7 @@ class Genome:
             if decoded := self._premise(genes[1:].tobytes()):
                 premise = decoded[0]._replace(weight=0.05 + 0.95 * float(genes[0]))
                 found[frozenset(premise.condition)] = premise, decoded[1]
-        return [*found.values(), (Premise((), ALWAYS), np.ones_like(self._root))]
+        return [*found.values(), (Premise((), _ALWAYS), np.ones_like(self._root))]
 
     def _decoded(self, genes: bytes) -> tuple[Premise, NDArray[np.float32]] | None:
         clauses: dict[str, Clause] = {}
@@ -143,6 +133,15 @@ class Genome:
             family = "sigmoid"
         term = _term(family, kind * 0.7 if ordered else kind, places[start : end + 1])
         return Clause(feature.name, term, family == "gaussian" and _pick(kind, 4) in (0, 2))
+
+
+def _regression(loss: Loss) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Least squares that stands in for a loss: the root of each row's weight, and its target times
+    that. Both outcomes weigh the same, so it is near logistic regression even if one is rare."""
+    pull, curvature = loss.slopes(np.full(len(loss.y), loss.level))
+    root = np.sqrt(abs(pull) / 4 if loss.binary else curvature)
+    target = 4 * loss.y - 2 if loss.binary else loss.y - loss.level
+    return root.astype(np.float32), (root * target).astype(np.float32)
 
 
 def _pick(gene: float, count: int) -> int:

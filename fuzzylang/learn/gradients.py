@@ -97,7 +97,7 @@ class Function(Generic[Key]):
         return results
 
     def slopes(self, key: Key, parameters: Floats, columns: Mapping[str, Floats]) -> Floats:
-        """One value's derivative in each row, with a line for each parameter; 0 where it has none."""
+        """One value's derivative in each row, a line for each parameter; 0 where it has none."""
         slopes = np.zeros((len(parameters), _length(columns)))
         for rows in _blocks(columns, len(self.plan.steps)):
             with np.errstate(all="ignore"):

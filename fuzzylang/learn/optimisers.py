@@ -1,12 +1,12 @@
 """Searches of the unit cube: a genetic algorithm, a particle swarm, and simulated annealing.
 
-Each is given the same budget, `population` × `generations` trials, and gives up after `patience`
+Each has the same budget, `population` times `generations` trials, and gives up after `patience`
 generations' worth of them without a gain.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -47,7 +47,7 @@ class _Finished(Exception):
 
 @dataclass(eq=False)
 class Trials:
-    """Tries points and keeps the best. `history` has the best loss after each generation."""
+    """Tries points and keeps the best."""
 
     function: Callable[[Floats], float]
     search: Search
@@ -56,7 +56,6 @@ class Trials:
     loss: float = np.inf
     count: int = 0
     last_gain: int = 0
-    history: list[float] = field(default_factory=list)
 
     @property
     def done(self) -> float:
@@ -71,7 +70,6 @@ class Trials:
         if loss < self.loss:
             self.best, self.loss, self.last_gain = point.copy(), loss, self.count
         if self.count % self.search.population == 0:
-            self.history.append(self.loss)
             self.progress.report(self.done, self.loss)
         return loss
 
@@ -105,15 +103,14 @@ def minimise(
 
 def _anneal(trials: Trials, starts: Floats, seed: int) -> None:
     """SciPy's annealing, from the best start. Its temperature sets both the length of a step and
-    the chance of a step uphill, so losses are given in hundredths of their spread at the start."""
+    the chance of a step uphill, so losses are scaled to suit it, by their spread at the start."""
     from scipy.optimize import dual_annealing
 
-    unit = float(np.std([trials(start) for start in starts])) / 100 or 1.0
+    unit = float(np.std([trials(start) for start in starts])) / 500 or 1.0
     dual_annealing(
         lambda point: trials(point) / unit,
         [(0, 1)] * starts.shape[1],
         x0=trials.best,
-        initial_temp=1.0,
         no_local_search=True,
         rng=seed,
     )

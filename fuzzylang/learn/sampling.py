@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylang.learn.fitting import Floats, Loss, Rows
+from fuzzylang.learn.splits import held_out
 from fuzzylang.learn.task import Task
 
 
@@ -29,6 +30,14 @@ def sampled(task: Task, most: int) -> Task:
     rows, weight = sample(task.loss, most, task.seed)
     part = task.take(rows)
     return replace(part, loss=replace(part.loss, weight=weight))
+
+
+def set_aside(task: Task, share: float) -> tuple[Task, Task | None]:
+    """The task less a share of its rows, and that share if there is one to be had."""
+    aside = held_out(task.loss.y, task.groups, share, task.seed) > 0
+    if not share or aside.all() or not aside.any():
+        return task, None
+    return task.take(np.flatnonzero(~aside)), task.take(np.flatnonzero(aside))
 
 
 def standardised(task: Task) -> tuple[Task, float, float]:

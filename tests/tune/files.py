@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 import fuzzylang
-from fuzzylang.learn.tuning.tuner import Settings, tune
-from fuzzylang.tables.frames import frame_table
+from fuzzylang.learn.tuning.tuner import tune_frame
 
 INPUTS = """\
 # Synthetic.
@@ -92,7 +91,7 @@ def outcomes(truth, rows=4000, seed=0):
 
 def tuned(text, frame, **settings):
     quick = {"population": 8, "generations": 4} | settings
-    return tune(fuzzylang.parse(text).base, frame_table(frame), Settings(**quick))
+    return tune_frame(fuzzylang.parse(text).base, frame, **quick)
 
 
 def changed_lines(old, new):

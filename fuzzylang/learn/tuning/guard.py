@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzylang.analysis.check import check
 from fuzzylang.analysis.testing import run_tests
@@ -22,8 +23,8 @@ MOST_DRIFT = 0.05
 
 
 class Guard:
-    """`columns` are the data's encoded inputs. `anchors` name the outputs that must keep their level
-    and spread on it, and `tolerated` the codes of `check` that may appear."""
+    """`columns` are the data's encoded inputs. `anchors` name the outputs that must keep their
+    level and spread on it, and `tolerated` the codes of `check` that may appear."""
 
     def __init__(
         self,
@@ -71,7 +72,7 @@ class Guard:
             if any(old != new for old, new in pairs) and not terms_kept(variable, pairs):
                 yield f"the terms of `{name}` would lose their order or leave a gap"
 
-    def _lost(self, scores: Scores) -> np.ndarray:
+    def _lost(self, scores: Scores) -> NDArray[np.bool_]:
         """The rows that lose an output, or newly fall back on a default."""
         before, after = (
             np.array([max(remarks.worst, State.FILLED) for remarks in side.remarks])[side.pattern]

@@ -193,7 +193,7 @@ def _base(output: Output) -> Iterator[Knob]:
 
 
 def _of_rule(base: RuleBase, rule: nodes.Rule) -> Iterator[Knob]:
-    """Points keep their sign, so that the rule's reason stays true; they make its weight needless."""
+    """Points keep their sign, so that the rule's reason stays true, and stand for its weight."""
     label, weighed = rule_label(base, rule), False
     for conclusion in rule.conclusions:
         output, number = base.variables[conclusion.output.text], conclusion.value

@@ -148,7 +148,7 @@ def _gaps(cover: Floats) -> int:
 
 
 def _sweep(variable: Variable, cells: Floats) -> Floats:
-    """Rising values, from the data and around the terms."""
+    """Rising values, spread over those in the data."""
     codes = getattr(variable, "missing_codes", ())
     known = cells[
         np.isfinite(cells) & ~np.isin(cells, [c for c in codes if not isinstance(c, str)])
@@ -160,7 +160,7 @@ def _sweep(variable: Variable, cells: Floats) -> Floats:
 
 
 def _spread(rng: np.random.Generator, cells: Floats, count: int) -> Floats:
-    """Cells at random: half as common as in the data, and half with rare values as likely as any."""
+    """Cells at random: half as they come in the data, and half with every value as likely."""
     common, rare = rng.choice(cells, count), rng.choice(np.unique(cells), count)
     return np.where(rng.random(count) < 0.5, common, rare)
 

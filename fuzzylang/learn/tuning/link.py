@@ -1,4 +1,4 @@
-"""How an output is set against outcomes: as log-odds or an estimate, by way of a link if need be."""
+"""How an output is set against outcomes: as log-odds or an estimate, if need be by a link."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,14 +19,14 @@ from fuzzylang.model.rulebase import Output, RuleBase
 # The column that tells a link each row's class. No input's name holds a backtick.
 CLASS = "`class"
 _DOUBT = 1e-4
-_FLATTEST = 0.05
+_FLATTEST = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
 class Link:
     """Turns `output` into the score that a `Loss` takes.
 
-    A `line` is a + b × (output − centre) / spread, with b of the given `sign` unless that is 0.
+    A `line` is a + b (output - centre) / spread, with b of the given `sign` unless that is 0.
     It leaves the output's own scale free to wander, so the output is then among the `anchors`:
     those that must keep their level and spread on the data, for the cut-offs that read them.
     A `first` output that picks the likeliest class has `chances`: an output for each of its values.
@@ -81,7 +81,7 @@ class Link:
         return _logit(self._share(graph)) + 0.0 * result
 
     def loss(self, y: Floats, weight: Floats, binary: bool) -> Loss:
-        """Under `class`, the score is the log-odds of the row's own class, which always came true."""
+        """Under `class`, a score is the log-odds of the row's own class, which came true."""
         return (
             Loss(np.ones_like(y), weight, True) if self.form == "class" else Loss(y, weight, binary)
         )
@@ -92,12 +92,12 @@ class Link:
             return np.empty(0)
         design = np.stack([np.ones_like(result), (result - self.centre) / self.spread])
         line, _ = newton(design, loss, np.array([0.0, 1.0]))
-        return np.clip(line, *self.line_bounds())
+        return np.clip(line, *self.line_bounds(loss))
 
-    def line_bounds(self) -> Floats:
-        """The least and the greatest a and b."""
-        low = -np.inf if self.sign <= 0 else _FLATTEST
-        high = np.inf if self.sign >= 0 else -_FLATTEST
+    def line_bounds(self, loss: Loss) -> Floats:
+        """The least and the greatest a and b. Were b 0, no change to the file could gain."""
+        least = _FLATTEST * (1.0 if loss.binary else float(loss.y.std()))
+        low, high = least if self.sign > 0 else -np.inf, -least if self.sign < 0 else np.inf
         return np.array([[-np.inf, low], [np.inf, high]])[:, : 2 * (self.form == "line")]
 
     def _share(self, graph: Graph) -> Value:
@@ -107,7 +107,8 @@ class Link:
             for firing in graph.firings[self.output.name]
         ]
         if self.form == "class":
-            won = sum(vote * np.equal(graph.tape.input(CLASS), code) for code, vote in votes)
+            own: Value = graph.tape.input(CLASS)
+            won = sum(vote * np.equal(own, code) for code, vote in votes)
         else:
             won = sum(vote * (code / max(len(self.output.values) - 1, 1)) for code, vote in votes)
         return won / sum((vote for _, vote in votes), _DOUBT)

@@ -39,7 +39,7 @@ class Problem:
         self.start = np.append([knob.value for knob in knobs], line)
         sizes = [_size(base, knob, seen[knob.variable]) for knob in knobs]
         low, high, scale = np.reshape(sizes, (-1, 3)).T
-        self.low, self.high = map(np.append, (low, high), link.line_bounds())
+        self.low, self.high = map(np.append, (low, high), link.line_bounds(loss))
         self.scale = np.append(scale, np.full(len(line), 10 * (1 + np.abs(line).sum())))
         self.is_knob = np.arange(len(self.start)) < len(knobs)
         self.traced = Traced(base, knobs, self._wanted, len(line))
@@ -123,7 +123,7 @@ class Objective:
             yield rows, problem.traced.slopes(key, values, columns, nudges)[free]
 
     def _misfit(self, score: Floats) -> tuple[float, float]:
-        """Minus the log-likelihood, and its slope in the loss. Errors in a number count as normal."""
+        """Minus the log-likelihood, and its slope in the loss. A number's errors are normal."""
         loss = self.loss(score)
         if self.loss.binary:
             return loss, 1.0

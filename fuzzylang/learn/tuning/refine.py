@@ -35,7 +35,7 @@ def movable(problem: Problem) -> Rows:
         return any(x[index] != problem.start[index] and problem.limits(x) for x in nudged)
 
     everything = np.arange(len(problem.start))
-    return everything[[*map(can_move, everything)]] if problem.base.tests else everything
+    return everything[[*map(can_move, everything.tolist())]] if problem.base.tests else everything
 
 
 def promising(objective: Objective, free: Rows, most: int) -> Rows:
@@ -50,7 +50,7 @@ def promising(objective: Objective, free: Rows, most: int) -> Rows:
 def explore(
     objective: Objective, free: Rows, search: Search, rng: np.random.Generator, progress: Progress
 ) -> Floats:
-    """The best values that an optimiser finds around the file's own. It leaves rigid knobs alone."""
+    """The best values that an optimiser finds around the file's own. Rigid knobs stay put."""
     problem = objective.problem
     at = [i for i in free if problem.is_knob[i] and not problem.knobs[i].rigid]
     if not at or search.optimizer == "none":
@@ -217,7 +217,7 @@ def _retreats(
 
 
 def put_back(held_out: Objective, values: Floats, price: float) -> Floats:
-    """Undo, worst first, each edit that saves under `price` on other rows. A term's numbers go together."""
+    """Undo, worst first, each term's or rule's edit that saves under `price` on other rows."""
     problem = held_out.problem
     while len(moved := problem.moved(values)):
         labels = np.array([problem.knobs[index].label for index in moved])

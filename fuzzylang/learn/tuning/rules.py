@@ -27,12 +27,13 @@ def without_rules(base: RuleBase, dropped: Collection[nodes.Rule]) -> Source:
     needed = {key for rule in base.rules if rule.span not in gone for key in terms_used(rule)}
     orphans = {key for rule in dropped for key in terms_used(rule)} - needed
     terms = (base.variables[variable].terms[term] for variable, term in orphans)
-    lines = [*dropped, *(term.node for term in terms if not term.locked)]
+    lines: list[nodes.Rule | nodes.Term] = [*dropped]
+    lines += [term.node for term in terms if not term.locked]
     return edits.apply(base.source, (edits.remove(base.source, line) for line in lines))
 
 
 def with_rule(base: RuleBase, output: Output, rule: str, stem: str = "added") -> tuple[Source, str]:
-    """The file with one more rule, after the output's last, and the name that the rule was given."""
+    """The file with one more rule, after the output's last, and the name that it was given."""
     taken = {other.name.text for other in base.rules if other.name}
     name = next(name for n in count(1) if (name := f"{stem}_{n}") not in taken)
     above: list[nodes.Node] = [output.node, *output.node.lines]
@@ -66,7 +67,7 @@ def grades(
     graph, rows = Graph(base), len(next(iter(columns.values())))
     wanted = dict(enumerate(graph.row.grade(each, output).amplitude for each in conditions))
     found = Runner(graph.plan(wanted))(columns, rows)
-    return np.nan_to_num(np.reshape(list(found.values()), (len(conditions), rows)))
+    return np.asarray(np.nan_to_num(list(found.values()))).reshape(len(conditions), rows)
 
 
 def proposals(objective: Objective, values: Floats, most: int) -> tuple[list[str], int]:

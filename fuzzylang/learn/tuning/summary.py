@@ -1,4 +1,4 @@
-"""What an edit did: figures before and after on rows that it never saw, and the decisions it moves."""
+"""What an edit did: figures before and after on unseen rows, and the decisions that it moves."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -7,15 +7,20 @@ are fitted again on both. The last fifth is seen by neither, and gives the figur
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fuzzylang.analysis.outcomes import AS_WRITTEN, Target
+from fuzzylang.analysis.evaluation import wanted_columns
+from fuzzylang.analysis.outcomes import Target
 from fuzzylang.errors import counted, listing
 from fuzzylang.learn.fitting import Floats, Rows
 from fuzzylang.learn.optimisers import Search
 from fuzzylang.learn.rounding import significant
 from fuzzylang.learn.sampling import sample
+from fuzzylang.learn.settings import build as build_settings
 from fuzzylang.learn.settings import within
 from fuzzylang.learn.task import Progress
 from fuzzylang.learn.tuning import refine, rules
@@ -28,6 +33,7 @@ from fuzzylang.learn.tuning.summary import Comparison, compared
 from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.syntax.source import Source
+from fuzzylang.tables.frames import frame_table
 from fuzzylang.tables.table import Table
 
 _SEARCH_ROWS, _FITTING_ROWS = 4_000, 40_000
@@ -40,6 +46,7 @@ class Settings(Search):
     """A changed number must save `min_gain` of log-loss a row, and more than chance would.
 
     `add_weights` lets a rule with no `WEIGHT` get one. `weight` and `group` name columns.
+    `target`, `bad`, `good` and `output` override the file's `predicts` line.
     """
 
     population: int = 30
@@ -51,12 +58,20 @@ class Settings(Search):
     drop_rules: bool = False
     weight: str | None = None
     group: str | None = None
+    target: str | None = None
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    output: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         within(self, "seed", 0)
         within(self, "min_gain", 0, 1)
         within(self, "add_rules", 0, 100)
+
+    @property
+    def stated(self) -> Target:
+        return Target(column=self.target, bad=self.bad, good=self.good, output=self.output)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,18 +94,19 @@ class Tuned:
             yield "no gain: no edit paid on rows that it was not fitted to"
 
 
-def tune(
-    base: RuleBase,
-    table: Table,
-    settings: Settings,
-    target: Target = AS_WRITTEN,
-    progress: Progress | None = None,
-) -> Tuned:
-    observed = Observed.read(base, table, target, settings.weight, settings.group)
+def tune_frame(base: RuleBase, frame: Any, **given: Any) -> Tuned:
+    """Tune on a pandas, Polars or Arrow table or a dict of arrays. Settings are as in YAML."""
+    settings = build_settings(Settings, given)
+    wanted = wanted_columns(base, settings.stated, settings.weight, settings.group)
+    return tune(base, frame_table(frame, wanted), settings, Progress())
+
+
+def tune(base: RuleBase, table: Table, settings: Settings, progress: Progress) -> Tuned:
+    observed = Observed.read(base, table, settings.stated, settings.weight, settings.group)
     rng = np.random.default_rng(settings.seed)
     fifths = observed.folds(5, settings.seed)
     seen = observed.usable[fifths < 4]
-    run = _Run(observed, settings, progress or Progress(), rng, base, seen, fifths[fifths < 4] == 3)
+    run = _Run(observed, settings, progress, rng, base, seen, fifths[fifths < 4] == 3)
     for _ in range(settings.add_rules):
         if run.progress.stopped or not run.add_rule():
             break
@@ -99,6 +115,8 @@ def tune(
         run.base, run.notes = base, []
     if settings.drop_rules and not run.progress.stopped:
         run.drop_rules()
+    if base.source.text.startswith("# Learned from"):
+        run.notes.append("rows that the file was learned from flatter it, held out here or not")
     return Tuned(
         base=run.base,
         changed=run.base is not base,
@@ -109,7 +127,7 @@ def tune(
 
 @dataclass(eq=False)
 class _Run:
-    """`base` is the file so far. Of the rows `seen`, those marked `choosing` are not fitted first."""
+    """`base` is the file so far. Of the rows `seen`, those marked `choosing` judge the edits."""
 
     observed: Observed
     settings: Settings
@@ -117,7 +135,7 @@ class _Run:
     rng: np.random.Generator
     base: RuleBase
     seen: Rows
-    choosing: np.ndarray
+    choosing: NDArray[np.bool_]
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -141,9 +159,8 @@ class _Run:
         for tries_left in reversed(range(_TRIES)):
             values = self._best(fitting, starts, free)
             values = refine.put_back(choosing, values, self.settings.min_gain * choosing.rows / 2)
-            values = refine.rounded(
-                both, refine.polish(both, values, refine.changed(problem, values))
-            )
+            values = refine.polish(both, values, refine.changed(problem, values))
+            values = refine.rounded(both, values)
             allowed = self._allowed(problem, values)
             refused = np.flatnonzero(allowed != values)
             if not (len(refused) and tries_left) or self.progress.stopped:
@@ -152,12 +169,13 @@ class _Run:
             starts = [allowed if problem.limits(allowed) else problem.start]
         if moved := len(problem.moved(allowed)):
             self.base = build(rewrite(self.base.source, knobs, allowed))
-            self.notes.append(
-                f"changed {moved} of the {counted(len(knobs), 'number')} that may move"
-            )
+            self.notes.append(f"changed {moved} of {counted(len(knobs), 'free number')}")
 
     def add_rule(self) -> bool:
         """Add the best rule, if one gains more than other points and weights could."""
+        if (output := self.observed.link.output).kind in ("first", "formula"):
+            self.notes.append(f"no rule can be added to {output.name}, a `{output.kind}` output")
+            return False
         fitting, choosing, values = self._refitted(self.base)
         conditions, tried = rules.proposals(fitting, values, 3)
         least = fitting(values) - self._price(fitting, tried), choosing(values)
@@ -170,7 +188,7 @@ class _Run:
         return False
 
     def drop_rules(self) -> None:
-        """Drop each rule that fires often enough to judge, and that no rows are the worse without."""
+        """Drop each rule that fires often enough to judge, and that the fit does not miss."""
         output = self.observed.link.output
         switches = rules.switches(self.base, tunable_outputs(self.base, output))
         problem = self.observed.problem(self.base, list(switches.values()), self.seen)
@@ -183,11 +201,10 @@ class _Run:
             if firings[index].sum() >= rules.FEWEST_FIRINGS and all(harmless):
                 values = trial
                 idle.append(rule)
-        if idle := admit(
-            idle, lambda some: not self.guard.objection(rules.without_rules(self.base, some))
-        ):
+        without = partial(rules.without_rules, self.base)
+        if idle := admit(idle, lambda some: not self.guard.objection(without(some))):
             self.notes.append(f"dropped {listing((rule_label(self.base, r) for r in idle), 'and')}")
-            self.base = build(rules.without_rules(self.base, idle))
+            self.base = build(without(idle))
 
     def held_out_cost(self, base: RuleBase) -> float:
         problem = self.observed.problem(base, [], self.seen)
@@ -216,20 +233,15 @@ class _Run:
     def _offers(
         self, condition: str, fitted: float, held_out: float
     ) -> Iterator[tuple[float, Source, str]]:
-        """Each rule on a condition that beats both costs: its own, the file, and the rule's name."""
+        """Each rule on a condition that beats both costs: its own cost, the file, and its name."""
         output = self.observed.link.output
         for conclusion in rules.faint_conclusions(self.base, output):
             source, name = rules.with_rule(self.base, output, f"IF {condition} THEN {conclusion}")
             fitting, choosing, values = self._refitted(build(source))
             if fitting(values) < fitted and choosing(values) < held_out:
-                knobs = fitting.problem.knobs
-                own = [
-                    (k, v)
-                    for k, v in zip(knobs, values, strict=False)
-                    if k.label.split()[0] == name
-                ]
-                numbers = [significant(value, 2) for _, value in own]
-                yield fitting(values), rewrite(source, [knob for knob, _ in own], numbers), name
+                pairs = zip(fitting.problem.knobs, values, strict=False)
+                own = {k: significant(v, 2) for k, v in pairs if k.label.split()[0] == name}
+                yield fitting(values), rewrite(source, list(own), own.values()), name
 
     def _objectives(self, problem: Problem, shrinkage: float = 1.0) -> tuple[Objective, ...]:
         """On the rows that fit, on those that choose, and on both."""
@@ -240,7 +252,7 @@ class _Run:
         )
 
     def _objective(
-        self, problem: Problem, marked: np.ndarray, most: int, shrinkage: float = 1.0
+        self, problem: Problem, marked: NDArray[np.bool_], most: int, shrinkage: float = 1.0
     ) -> Objective:
         """The same rows each time, so that objectives of different files can be compared."""
         rows = np.flatnonzero(marked)
@@ -248,7 +260,7 @@ class _Run:
         return Objective(problem, rows[taken], shrinkage, weight)
 
     def _price(self, objective: Objective, choices: int) -> float:
-        """What an edit must save: about what the best of so many would by chance, or the setting."""
+        """What an edit must save: what the best of so many would by chance, or the setting."""
         return max(math.log(choices + 5) + 1, self.settings.min_gain * objective.rows)
 
     def _allowed(self, problem: Problem, values: Floats) -> Floats:

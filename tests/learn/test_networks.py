@@ -1,0 +1,186 @@
+"""ga-fnn and ga-bp, from a raw table to a file that passes `check` and ranks unseen rows."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+import fuzzylang
+from fuzzylang.analysis.check import check, promise_verdicts
+from fuzzylang.learn import ga_bp
+from fuzzylang.learn.backpropagation import Network, Training, train
+from fuzzylang.learn.fitting import Loss
+from fuzzylang.learn.options import Recipe
+from fuzzylang.learn.pipeline import learn, learn_table
+from fuzzylang.learn.task import Feature, Progress, Task
+from fuzzylang.tables.frames import frame_table
+from tests.learn.synthetic import applicants
+
+TRAIN, _ = applicants(1500, 1)
+FRESH, TRUTH = applicants(3000, 2)
+BEST = roc_auc_score(FRESH["defaulted"], TRUTH)
+QUICK = {"target": "defaulted", "folds": 0, "population": 20, "generations": 40}
+METHODS = ["ga-fnn", "ga-bp"]
+
+
+def learned(frame=TRAIN, **settings):
+    rules = fuzzylang.parse(learn(frame, **QUICK | settings).text)
+    assert check(rules.base, notes=False) == []
+    return rules
+
+
+def auc(rules):
+    return roc_auc_score(FRESH["defaulted"], rules.infer(FRESH)["pd"])
+
+
+@pytest.mark.parametrize(
+    ("terms", "shapes"),
+    [
+        ("triangular", {"triangle", "rising", "falling"}),
+        ("gaussian", {"gaussian"}),
+        ("sigmoid", {"sigmoid"}),
+    ],
+)
+def test_a_fuzzy_network_is_a_small_sugeno_system(terms, shapes):
+    rules = learned(method="ga-fnn", terms=terms)
+    used = {term.shape.name for v in rules.base.inputs for term in v.terms.values()}
+    assert set() < used - {"among"} <= shapes
+    assert rules.base.outputs[0].kind == "sugeno"
+    assert len(rules.base.rules) <= 12
+    assert auc(rules) > BEST - 0.06
+
+
+@pytest.mark.parametrize("optimizer", ["ga", "pso", "sa"])
+def test_a_search_beats_none(optimizer):
+    searched, guessed = (
+        learned(method="ga-fnn", optimizer=name, max_rules=5) for name in (optimizer, "none")
+    )
+    assert auc(searched) > auc(guessed)
+
+
+def test_a_network_ranks_nearly_as_well_as_the_truth():
+    rules = learned(method="ga-bp", max_rules=6, generations=5)
+    assert len(rules.base.rules) == len(rules.base.lets) == 6
+    assert auc(rules) > BEST - 0.04
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_same_seed_gives_the_same_bytes(method):
+    settings = QUICK | {"method": method, "generations": 5, "steps": 20}
+    first, again, other = (learn(TRAIN, **settings, seed=seed).text for seed in (1, 1, 2))
+    assert first == again
+    assert first.split("\n\n", 1)[1] != other.split("\n\n", 1)[1]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"method": "ga-bp"}, {"method": "ga-fnn"}, {"method": "ga-fnn", "terms": "gaussian"}],
+)
+def test_promises_are_kept_even_against_the_data(settings):
+    rules = learned(monotone=["utilisation:up", "age:up"], generations=10, steps=50, **settings)
+    assert [verdict.status for verdict in promise_verdicts(rules.base)] == ["proved"] * 2
+    assert auc(rules) > 0.68
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_number_is_estimated_on_its_own_scale(method):
+    def with_loss(frame, log_odds):
+        return frame.drop("defaulted").with_columns(loss=5000 + 1000 * log_odds)
+
+    rules = learned(with_loss(*applicants(800, 3)), method=method, target="loss", steps=200)
+    errors = rules.infer(FRESH)["prediction"].to_numpy() - (5000 + 1000 * TRUTH)
+    assert errors.std() < 0.6 * 1000 * TRUTH.std()
+    assert abs(errors.mean()) < 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"by": "industry"},
+        {"preset": "paper", "steps": 50},
+        {"max_rules": 1},
+        {"target": "housing", "outcome": "classes"},
+        {"steps": 0, "optimizer": "none"},
+    ],
+)
+def test_every_row_is_scored_whatever_the_settings(method, settings):
+    rules = learned(method=method, **{"generations": 8} | settings)
+    odd = FRESH.head(50).with_columns(age=10**6, purpose=pl.lit("boat"), income=None)
+    assert set(rules.infer(pl.concat([FRESH, odd], how="vertical_relaxed"))["status"]) == {"ok"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tiny_table_gives_a_sound_file(method, seed):
+    terms = {"terms": ["triangular", "gaussian", "sigmoid"][seed % 3]} if method == "ga-fnn" else {}
+    rules = learned(applicants(50, seed)[0], method=method, seed=seed, **terms)
+    assert rules.infer(FRESH)["pd"].null_count() == 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_interrupted_search_gives_its_best(method):
+    class Impatient(Progress):
+        reports = 0
+
+        def report(self, done, loss):
+            self.reports += 1
+            self.stopped = True
+
+    progress = Impatient()
+    result = learn_table(frame_table(TRAIN), Recipe.of(QUICK | {"method": method}), progress)
+    assert (result.interrupted, progress.reports) == (True, 1)
+    assert fuzzylang.parse(result.text).infer(FRESH)["pd"].null_count() == 0
+
+
+def test_the_presets_hold_the_settings_of_the_papers():
+    recipe = Recipe.of({"method": "ga-fnn", "preset": "paper"})
+    stated = {"population": 50, "crossover": 0.8, "mutation": 0.1, "selection": "roulette"}
+    stated |= {"generations": 100, "patience": 10, "terms": "triangular", "max_rules": 12}
+    assert stated.items() <= recipe.stated().items()
+    stated = {"momentum": 0.9, "goal": 0.001, "rate": 0.8, "max_rules": 16}
+    assert stated.items() <= Recipe.of({"method": "ga-bp", "preset": "paper"}).stated().items()
+
+
+def exclusive_or():
+    x = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1]])
+    loss = Loss(np.array([0.0, 1, 1, 0]), np.ones(4), binary=True)
+    network = Network(x, x.mean(axis=1), np.zeros(2), loss, units=4)
+    return network, np.random.default_rng(0).normal(size=network.genes + 1)
+
+
+def test_backpropagation_gives_the_slope_of_the_error():
+    network, weights = exclusive_or()
+    nudges = 0.01 * np.eye(len(weights))
+    ahead, behind = (
+        np.array([network.backward(w, 0.3)[0] for w in weights + side * nudges]) for side in (1, -1)
+    )
+    assert network.backward(weights, 0.3)[1] == pytest.approx((ahead - behind) / 0.02, abs=1e-4)
+
+
+def test_training_stops_at_the_error_goal():
+    network, weights = exclusive_or()
+    weights, steps = train(network, weights, Training(decay=0), Progress(), None)
+    assert network.backward(weights, 0)[2] <= 0.001
+    assert steps < Training.steps
+
+
+def test_the_written_network_is_the_trained_one():
+    x = np.random.default_rng(0).uniform(-40, 60, 300)
+    y = (np.sin(x / 15) > 0) * 1.0
+    feature = Feature(name="x", column="x", x=x, missing=np.zeros(300, bool), fill=0)
+    task = Task(
+        features=(feature,), loss=Loss(y, np.ones(300), True), groups=np.arange(300), max_rules=4
+    )
+    settings = ga_bp.Settings(generations=2, validation=0, decay=0.01)
+    network, weights, _ = ga_bp.trained(task, settings)
+    model = ga_bp.fit(task, settings)
+    text = f"input x\noutput y using points\n    base {model.base}\n"
+    for let, rule in zip(model.lets, model.rules, strict=True):
+        text += f"let {let.name} = {let.expression}\n    on = sigmoid(0, 1)\n"
+        text += f"IF {let.name} IS on THEN y += {rule.conclusion}\n"
+    chance = expit(fuzzylang.parse(text).infer({"x": x})["y"])
+    assert np.mean((chance - y) ** 2) == pytest.approx(network.backward(weights, 0)[2], rel=0.01)

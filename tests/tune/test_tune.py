@@ -1,0 +1,278 @@
+"""Tuning finds planted faults, leaves the rest alone, and keeps what the file promises."""
+
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import fuzzylang
+from fuzzylang.analysis.check import check
+from fuzzylang.analysis.outcomes import AS_WRITTEN
+from fuzzylang.errors import FuzzyError
+from fuzzylang.learn.pipeline import learn
+from fuzzylang.learn.task import Progress
+from fuzzylang.learn.tuning.guard import Guard
+from fuzzylang.learn.tuning.observed import Observed
+from fuzzylang.learn.tuning.tuner import Settings, tune
+from fuzzylang.syntax.source import Source
+from fuzzylang.tables.frames import frame_table
+from tests.tune.files import (
+    INPUTS,
+    POINTS,
+    TRIANGLES,
+    applicants,
+    changed_lines,
+    outcomes,
+    risk_file,
+    tuned,
+)
+
+DATA = outcomes(POINTS)
+LATE = POINTS.replace("rising(30%, 60%)", "rising(60%, 90%)")
+MILD = POINTS.replace("-= 40", "-= 5")
+GIVEN = '    given debt = 40%, income = 0, month = 1, housing = "own"\n'
+
+
+def numbers(line):
+    return [float(number) for number in re.findall(r"\d+\.?\d*", line.replace("_", ""))]
+
+
+def auc(text, frame, output="risk"):
+    return roc_auc_score(frame["bad"], fuzzylang.parse(text).infer(frame)[output])
+
+
+@pytest.mark.parametrize("optimizer", ["ga", "pso", "sa"])
+def test_a_misplaced_term_is_the_only_edit(optimizer):
+    (line,) = changed_lines(LATE, tuned(LATE, DATA, optimizer=optimizer).text)
+    assert re.fullmatch(r"    high = rising\([\d.]+%, [\d.]+%\)   # the committee's view", line)
+    assert numbers(line) == pytest.approx([30, 60], abs=5)
+
+
+def test_wrong_points_are_the_only_edit():
+    result = tuned(MILD, DATA)
+    (line,) = changed_lines(MILD, result.text)
+    assert numbers(line) == pytest.approx([40], abs=6)
+    assert result.comparison.after.log_loss < result.comparison.before.log_loss
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sound_file_is_left_alone(seed):
+    result = tuned(POINTS, outcomes(POINTS, 1000, seed), seed=seed)
+    assert (result.text, result.changed) == (POINTS, False)
+    assert any("no gain" in line for line in result.lines())
+
+
+def test_held_out_outcomes_have_no_say(monkeypatch):
+    first = tuned(MILD, DATA)
+    observed = Observed.read(fuzzylang.parse(MILD).base, frame_table(DATA), AS_WRITTEN)
+    fifths = observed.folds(5, 0)
+    monkeypatch.setattr(Observed, "folds", lambda *_: fifths)
+    second = tuned(MILD, DATA.with_columns(bad=np.where(fifths == 4, 1 - DATA["bad"], DATA["bad"])))
+    assert second.text == first.text
+    unseen = DATA.filter(fifths == 4)
+    assert first.comparison.after.auc == pytest.approx(1 - auc(first.text, unseen, "score"))
+    assert second.comparison.after.auc == pytest.approx(1 - first.comparison.after.auc)
+
+
+def test_moved_decisions_are_counted():
+    result = tuned(MILD, DATA)
+    old, new = (fuzzylang.parse(text).infer(DATA)["decision"] for text in (MILD, result.text))
+    moves = result.comparison.moves["decision"]
+    assert (moves.better, moves.worse) == (0, (old != new).sum())
+
+
+@pytest.mark.parametrize(
+    "line", ["high = rising(60%, 90%) locked", 'score -= 70 BECAUSE "High debt" LOCKED']
+)
+def test_locks_hold(line):
+    text = LATE.replace(line.rsplit(" ", 1)[0], line)
+    after = tuned(text, DATA).text
+    assert after != text
+    assert line in after
+    assert "rising(60%, 90%)" in after
+
+
+@pytest.mark.parametrize("expect", ["score > 540", "score = 560 + 10 / 3 - 5 within 1e-9"])
+def test_tests_still_pass(expect):
+    text = MILD.replace("rising(30%, 60%)", "rising(40%, 60%)")
+    text += f'test "a poor applicant"\n{GIVEN}    expect {expect}\n'
+    assert all(result.passed for result in fuzzylang.parse(text).test())
+    assert all(result.passed for result in fuzzylang.parse(tuned(text, DATA).text).test())
+
+
+def test_a_promise_holds_against_the_data():
+    hump = POINTS.replace("    rich =", "    top = rising(40_000, 80_000)\n    rich =")
+    hump += "top: IF income IS top THEN score -= 10\n"
+    frame = outcomes(hump.replace("score -= 10", "score -= 70"))
+    free = tuned(hump, frame).text + "expect score rises with income\n"
+    kept = tuned(hump + "expect score rises with income\n", frame).text
+    assert "broken-promise" in {finding.code for finding in check(fuzzylang.parse(free).base)}
+    assert "broken-promise" not in {finding.code for finding in check(fuzzylang.parse(kept).base)}
+
+
+def test_points_never_change_sign():
+    text = POINTS.replace("score += 20", "score -= 20")
+    after = tuned(text, DATA).text
+    assert after != text
+    assert re.search(r"rich THEN score -= \d", after)
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines"),
+    [
+        ("sugeno", "    low = 20\n    high = 80\n"),
+        ("tsukamoto", "    low = falling(10, 40)\n    high = rising(60, 90)\n"),
+        ("mamdani", TRIANGLES),
+        pytest.param("mamdani", TRIANGLES + "    defuzzify mom\n", marks=pytest.mark.slow),
+        pytest.param("mamdani", TRIANGLES + "    defuzzify bisector\n", marks=pytest.mark.slow),
+    ],
+)
+def test_a_risk_ranks_better_and_keeps_its_scale(kind, lines):
+    truth = risk_file(kind, lines)
+    text, fresh = truth.replace("30%, 60%", "55%, 85%"), outcomes(truth, seed=5)
+    after = tuned(text, outcomes(truth, 2000)).text
+    assert auc(after, fresh) > auc(text, fresh) + 0.03
+    assert re.sub(r"[\d_.]+", "", after) == re.sub(r"[\d_.]+", "", text)
+    old, new = (fuzzylang.parse(side).infer(fresh)["risk"] for side in (text, after))
+    assert new.null_count() == 0
+    assert [new.mean(), new.std()] == pytest.approx([old.mean(), old.std()], abs=0.08 * old.std())
+
+
+@pytest.mark.parametrize("method", ["centroid", pytest.param("modulus", marks=pytest.mark.slow)])
+def test_the_peak_of_a_season_is_found(method):
+    lean = "    lean = falling(50_000, 90_000) phase season(month, peak: 11, period: 12)\n"
+    truth = risk_file("complex_mamdani", f"{TRIANGLES}    defuzzify {method}\n")
+    truth = truth.replace("\ninput month", f"{lean}\ninput month")
+    truth += "IF income IS lean THEN risk IS high WEIGHT 0.5\n"
+    text = truth.replace("peak: 11", "peak: 2")
+    (line,) = changed_lines(text, tuned(text, outcomes(truth)).text)
+    assert numbers(line)[2] == pytest.approx(11, abs=0.6)
+
+
+def test_a_number_is_fitted_on_its_own_scale():
+    text = INPUTS + 'output loss using points\n    base 100\n    predicts "y"\n'
+    text += "IF debt IS high THEN loss += 200\n"
+    frame = applicants(600)
+    noise = np.random.default_rng(0).normal(0, 20, 600)
+    frame = frame.with_columns(y=100 + 900 * np.clip(frame["debt"] / 0.3 - 1, 0, 1) + noise)
+    (line,) = changed_lines(text, tuned(text, frame).text)
+    assert numbers(line) == pytest.approx([900], abs=10)
+
+
+def test_votes_are_fitted_to_classes():
+    text = INPUTS + 'output class using vote\n    values "safe", "risky"\n    predicts "y"\n'
+    text += 'IF debt IS high THEN class IS "risky"\nIF debt IS NOT high THEN class IS "safe"\n'
+    frame = applicants(600).with_columns(
+        y=pl.when(pl.col("debt") > 0.7).then(pl.lit("risky")).otherwise(pl.lit("safe"))
+    )
+    comparison = tuned(text, frame).comparison
+    assert comparison.before.accuracy < 0.8
+    assert comparison.after.accuracy > 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("outcome", ["classes", "grades"])
+def test_a_learned_file_of_classes_follows_new_data(outcome):
+    def labelled(shift):
+        frame = applicants(900, seed=1).select("debt", "income")
+        level = frame["debt"] + shift * (frame["income"] / 100_000 - 0.5)
+        level += np.random.default_rng(0).normal(0, 0.05, 900)
+        return frame.with_columns(y=np.array(["a", "b", "c"])[np.digitize(level, [0.35, 0.65])])
+
+    order = {"order": ["a", "b", "c"]} if outcome == "grades" else {}
+    text = learn(labelled(0.2), target="y", outcome=outcome, max_rules=11, folds=0, **order).text
+    comparison = tuned(text, labelled(0.9)).comparison
+    assert comparison.after.accuracy > comparison.before.accuracy + 0.05
+
+
+def test_rules_come_and_go_only_on_request():
+    lacking = re.sub(r"poor: .*\n", "", POINTS)
+    assert "added" not in tuned(lacking, DATA).text
+    (added,) = set(tuned(lacking, DATA, add_rules=2).text.splitlines()) - set(lacking.splitlines())
+    assert added.startswith("added_1: IF income IS poor THEN score -= ")
+    assert numbers(added)[1] == pytest.approx(40, abs=8)
+
+    spare = POINTS.replace("    range 1 to 12\n", "    range 1 to 12\n    late = rising(6, 12)\n")
+    spare += "IF month IS late THEN score -= 30  # a hunch\n"
+    assert "month IS late" in tuned(spare, DATA).text
+    assert tuned(spare, DATA, drop_rules=True).text == POINTS
+
+
+def test_an_input_kept_for_knock_outs_stays_out_of_the_score():
+    text = POINTS + 'IF housing IS "rent" AND debt > 99% THEN decision IS "decline"\n'
+    frame = outcomes(POINTS + 'IF housing IS "rent" THEN score -= 40\n')
+    assert "housing IS" in tuned(POINTS, frame, add_rules=1).text
+    assert tuned(text, frame, add_rules=1).text.count("housing IS") == 1
+
+
+def test_a_weight_is_written_only_on_request():
+    truth = risk_file("sugeno", "    low = 20 locked\n    high = 80 locked\n")
+    truth = re.sub(r"\)(?=\n|   #)", ") locked", truth).replace("WEIGHT 0.5", "WEIGHT 0.1")
+    text, frame = truth.replace(" WEIGHT 0.1", ""), outcomes(truth)
+    assert tuned(text, frame).text == text
+    assert "WEIGHT" in tuned(text, frame, add_weights=True).text
+
+
+def test_rows_count_by_their_weight():
+    other = outcomes(MILD, seed=7).with_columns(w=0.0)
+    frame = pl.concat([DATA.with_columns(w=1.0), other])
+    assert tuned(MILD, frame, weight="w").text == tuned(MILD, DATA).text
+
+
+def test_an_interrupted_run_gives_a_sound_file():
+    class Impatient(Progress):
+        def report(self, done, loss):
+            self.stopped = True
+
+    result = tune(fuzzylang.parse(LATE).base, frame_table(DATA), Settings(), Impatient())
+    assert result.comparison.after.log_loss <= result.comparison.before.log_loss
+    assert not [finding for finding in check(result.base) if finding.severity == "error"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("rising(40_000, 80_000)", "rising(60_000, 80_000)", "leave a gap"),
+        ("IF debt IS NOT high THEN risk IS low\n", "", "would lose a result"),
+        ("high = 80", "high = 95", "level and spread"),
+        ("low = 20", "low = 20.01", 'the test "t" would fail'),
+        ("IS rich THEN", "IS rich AND income < 0 THEN", "level and spread"),
+        ("rising(30%, 60%)", "rising(60%, 30%)", "a mistake"),
+    ],
+)
+def test_the_guard_says_why(old, new, said):
+    text = risk_file("sugeno", "    low = 20\n    high = 80\n").replace("20%, 50%", "20%, 40%")
+    if "test" in said:
+        text += f'test "t"\n{GIVEN.replace("0, m", "90_000, m")}    expect risk = 100 / 3\n'
+    if "lose" in said:
+        text = text.replace("IF income IS poor THEN risk IS high WEIGHT 0.5\n", "")
+    rules = fuzzylang.parse(text)
+    observed = Observed.read(rules.base, frame_table(DATA), AS_WRITTEN)
+    guard = Guard(rules.base, observed.scored.inputs, observed.link.anchors)
+    assert guard.objection(rules.base.source) is None
+    assert said in guard.objection(Source(text.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings", "said"),
+    [
+        (DATA.head(29), {}, "at least 30"),
+        (DATA.with_columns(bad=pl.int_range(pl.len()) < 4), {}, "4 of them bad"),
+        (DATA.with_columns(bad=0), {}, "only one outcome"),
+        (DATA.drop("bad"), {}, "bad"),
+        (DATA.with_columns(debt=7.0), {}, "`infer` says why"),
+        (DATA, {"group": "housing"}, "2 groups"),
+        (DATA, {"populaton": 5}, "did you mean `population`"),
+        (DATA, {"min_gain": -1}, "must be from 0 to 1"),
+    ],
+)
+def test_what_cannot_be_tuned_is_refused(frame, settings, said):
+    with pytest.raises(FuzzyError, match=said):
+        tuned(POINTS, frame, **settings)
+
+
+def test_a_direction_is_asked_for_and_not_guessed():
+    with pytest.raises(FuzzyError, match="adverse high"):
+        tuned(risk_file().replace("    adverse high\n", ""), DATA)
