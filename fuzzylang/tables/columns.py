@@ -94,15 +94,7 @@ def read_dates(
     order = "dmy" if pattern else style.date_order(text)
 
     def read(text: str, typed: bool) -> float:
-        if fold(text) in BLANKS or _is_code(fold(text), codes):
-            return math.nan
-        if not pattern or (typed and "-" in text):
-            day = dates.by_spelling(text, order)
-        else:
-            day = dates.by_format(text, pattern)
-        named = (code for code in codes if isinstance(code, str))
-        blank = day < math.inf and any(_names_day(code, day, pattern) for code in named)
-        return math.nan if blank else day
+        return read_date(text, typed, order, pattern, codes)
 
     if not pattern:
         text = text.str.replace(dates.TIME, "")  # far fewer days than moments
@@ -111,6 +103,21 @@ def read_dates(
         typed = _by_distinct(text, lambda cell: read(cell, True))
         values = np.where(batch.typed[column].to_numpy(), typed, values)
     return _spoiled(values, batch)
+
+
+def read_date(
+    text: str, typed: bool, order: str, pattern: str | None, codes: tuple[Cell, ...]
+) -> float:
+    """`typed` says that the cell was a date already, so that no format applies to it."""
+    if fold(text) in BLANKS or _is_code(fold(text), codes):
+        return math.nan
+    if not pattern or (typed and "-" in text):
+        day = dates.by_spelling(text, order)
+    else:
+        day = dates.by_format(text, pattern)
+    named = (code for code in codes if isinstance(code, str))
+    blank = day < math.inf and any(_names_day(code, day, pattern) for code in named)
+    return math.nan if blank else day
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,9 @@ class Scored:
             cells = as_text(pl.Series(self.scores.lets[name][rows]))
         cells = cells.fill_null("")
         distinct = cells.unique()
-        return leads + cells.replace_strict(distinct, [show_cell(cell) for cell in distinct])
+        return leads + cells.replace_strict(
+            distinct, [show_cell(cell) for cell in distinct.to_list()]
+        )
 
 
 def score_table(scorer: Scorer, table: Table) -> Iterator[Scored]:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import shutil
+import signal
 import sys
 import tempfile
 import weakref
@@ -11,18 +12,23 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, TextIO, cast
+
+from charset_normalizer import from_bytes
 
 from fuzzylang.errors import FuzzyError
 
 MAX_LINE = 16_000_000
 BLOCK = 2_000_000
 _BYTES = 1 << 20
+_SAMPLE = 1 << 14
 
-# What Excel and Windows save as: Unicode, and each language's "ANSI" code page.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp874", "cp932", "gb18030"]
-_ENCODINGS += ["cp949", "cp950", *(f"cp{page}" for page in range(1250, 1259))]
+# What Excel and Windows save as: Unicode, and each language's "ANSI" code page. Central Europe's
+# cp1250 is left out, since the library would prefer it for French, Spanish and Danish too.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp874", "cp932", "gb18030", "cp949", "cp950"]
+_ENCODINGS += [f"cp{page}" for page in range(1251, 1259)]
 
 
 class Source:
@@ -44,6 +50,8 @@ class Source:
         self._size = max(self.path.stat().st_size, 1)
 
     def _keep(self, stream: IO[bytes]) -> Path:
+        if sys.platform != "win32":  # or Polars' handler would leave Ctrl-C waiting for input
+            signal.siginterrupt(signal.SIGINT, True)
         folder = tempfile.mkdtemp(prefix="fuzzylang-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         with (path := Path(folder, "data")).open("wb") as copy:
@@ -96,27 +104,15 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """UTF-8 if every byte fits; otherwise the library judges the first lines that do not."""
         if self._stated:
             try:
                 io.TextIOWrapper(io.BytesIO(), self._stated)
             except LookupError:
                 raise FuzzyError(f"there is no text encoding called {self._stated}") from None
             return codecs.lookup(self._stated).name
-        with self.binary() as stream:
-            while block := stream.read(_BYTES) + stream.readline(4 * MAX_LINE):
-                if not _is_utf8(block):
-                    return self._guess(block)
-        return "utf-8"
-
-    def _guess(self, block: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        if b"\0" in block[:4] or block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            sample = block[: min(len(block), 1 << 16) // 2 * 2]
-        else:
-            sample = b"\n".join([line for line in block.splitlines() if not line.isascii()][:500])
-        best = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        best = from_bytes(
+            self._sample(), steps=32, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
         if best is None:
             raise FuzzyError(
                 f"{self.name} is not text in any encoding that could be recognised\n"
@@ -124,14 +120,15 @@ class Source:
             )
         return codecs.lookup(best.encoding).name
 
+    def _sample(self) -> bytes:
+        """The first stretch that is not plain ASCII, if any, with no letter cut in two."""
+        with self.binary() as stream:
+            stretches = iter(lambda: stream.read(_SAMPLE), b"")
+            sample = next(filterfalse(bytes.isascii, stretches), b"")
+            while not sample[-2:].isascii() and len(sample) < _BYTES and (more := stream.read(2)):
+                sample += more
+        return sample
+
     @property
     def remarks(self) -> dict[str, str]:
         return {} if self.encoding == "utf-8" else {"encoding": f"read as {self.encoding}"}
-
-
-def _is_utf8(block: bytes) -> bool:
-    try:
-        block.decode()
-    except UnicodeDecodeError:
-        return False
-    return b"\0" not in block[:2]

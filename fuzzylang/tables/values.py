@@ -36,7 +36,7 @@ def spelled(value: object) -> str | None:
         case float() | np.floating():
             return None if value != value else str(value).removesuffix(".0")
         case numbers.Rational():
-            return str(Decimal(value.numerator) / Decimal(value.denominator))
+            return str(Decimal(int(value.numerator)) / int(value.denominator))
         case list() | dict():
             return spelled(_as_json(value))
         case np.datetime64():

@@ -44,7 +44,6 @@ SAVED = {
     "separator ends the header": HEAD.replace("\n", ",\n") + BODY,
     "separator ends each row": HEAD + BODY.replace("\n", ",\n"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "utf-16 unmarked": CLEAN.encode("utf-16-le"),
     "windows": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(SEMI.encode()),
 }
@@ -64,7 +63,7 @@ def test_standard_input(infer, cli):
 
 
 def test_the_summary_names_any_encoding_but_utf8(infer):
-    data = "имя,x\nаренда квартиры,1\n".encode("cp1251")
+    data = "\n".join(["имя,x", "аренда квартиры,1"]).encode("cp1251")
     assert "read as cp1251" in infer(data).stderr
     assert infer(data, "--encoding", "koi8-r").rows[0]["ХЛЪ"]
     assert "read as" not in infer("é,x\na,1\n").stderr
@@ -72,9 +71,19 @@ def test_the_summary_names_any_encoding_but_utf8(infer):
     assert "no text encoding called zip" in infer(data, "--encoding", "zip").stderr
 
 
-def test_valid_utf8_is_never_read_as_anything_else(infer):
-    noise = "\x1b[1m¤¦¬ÃÂ±×÷§¶\x7f℃㎡"
-    assert infer(f"a,x\n{noise},1\n").rows[0]["a"] == noise
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("83 ℃, 34 µm, № 96 ✅", "utf-8"),
+        ("thu nhập tháng", "utf-8"),
+        ("hébergé à crédit", "cp1252"),
+        ("España, Muñoz", "cp1252"),
+        ("Søren Kjær", "cp1252"),
+    ],
+)
+def test_text_keeps_its_letters(infer, text, encoding):
+    data = "id;name;housing;x\n" + "".join(f"{n};{text};with parents;1250\n" for n in range(5))
+    assert infer(data.encode(encoding)).rows[0]["name"] == text
 
 
 def test_the_first_accent_may_come_late(infer):

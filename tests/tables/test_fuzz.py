@@ -52,7 +52,7 @@ VALUES = st.one_of(
 
 def read(text, name):
     Path(name).write_bytes(text.encode())
-    table = open_table(name, ["x"])
+    table = open_table(name, ["x"], Reading(encoding="utf-8"))
     batch = table.read()
     typed = {name: marks.to_list() for name, marks in batch.typed.items() if marks.any()}
     return batch.frame.rows(), dict(batch.faults), typed

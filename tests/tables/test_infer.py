@@ -115,7 +115,7 @@ def test_a_table_too_large_for_a_workbook_is_refused(infer, monkeypatch):
     assert "32,767 characters" in infer(f"a,x\n{'a' * 40_000},1\n", "-o", "out.xlsx").stderr
     monkeypatch.setattr(workbook_writer, "MAX_ROWS", 2)
     assert "too large for an Excel workbook" in infer("x\n1\n2\n3\n", "-o", "out.xlsx").stderr
-    assert sorted(os.listdir()) == ["data.csv", "rules.fuzz"]
+    assert sorted(map(str, Path().iterdir())) == ["data.csv", "rules.fuzz"]
 
 
 READERS = {
@@ -156,7 +156,7 @@ def test_a_run_that_stops_leaves_the_old_file(infer, small_batches, monkeypatch,
     Path(name).write_text("old")
     assert infer("id,x\n" + "a,1\n" * 99, "-o", name).exit_code == 2
     assert Path(name).read_text() == "old"
-    assert sorted(os.listdir()) == ["data.csv", name, "rules.fuzz"]
+    assert sorted(map(str, Path().iterdir())) == ["data.csv", name, "rules.fuzz"]
 
 
 @pytest.fixture
