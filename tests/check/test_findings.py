@@ -15,7 +15,11 @@ DECISION = (
     'output decision using first\n    values "approve", "refer", "decline"\n    default "approve"\n'
 )
 MEAN = "output risk using sugeno\n"
-MAMDANI = "output risk using mamdani\n    range 0 to 100\n    bad = triangle({})\nIF always THEN risk IS bad\n"
+MAMDANI = """output risk using mamdani
+    range 0 to 100
+    bad = triangle({})
+IF always THEN risk IS bad
+"""
 PERCENT = 'input rate\n    unit "%"\n{}' + SCORE + "IF {} THEN score -= 1\n"
 SEASON = """input month
     range 1 to 12
@@ -34,7 +38,8 @@ REFER, DECLINE = 'THEN decision IS "refer"\n', 'THEN decision IS "decline"\n'
 AGE = "input age\n    range 0 to 120\n"
 VOTE = (
     DEBT
-    + 'output class using vote\n    values "good", "bad"\nIF always THEN class IS "good" WEIGHT 0.5\n'
+    + 'output class using vote\n    values "good", "bad"\n'
+    + 'IF always THEN class IS "good" WEIGHT 0.5\n'
 )
 
 # The code, a file with a place to fill in, what makes the fault there, and what does not.
@@ -43,7 +48,7 @@ PAIRS = [
     ("unused-let", CARD + "let half = debt / 2\n{}", "", "IF half < 21 THEN score -= 1"),
     ("unused-term", DEBT + SCORE + "{}", "IF debt IS low THEN score += 1", BOTH),
     ("no-rules", CARD + "output other using points\n{}", "", "IF always THEN other += 1"),
-    ("no-area", MAMDANI + "    \n", "100, 110, 120", "90, 110, 120"),
+    ("no-area", MAMDANI, "100, 110, 120", "90, 110, 120"),
     ("no-area", MAMDANI, "50, 50, 50", "50, 50, 50.001"),
     (
         "nothing-outside",
@@ -205,6 +210,13 @@ GAPS = {
         ),
         "for some applicants",
     ),
+    "bells too far apart": (
+        split(
+            "input a\n    range 0 to 99\n    t = gaussian(0, 1)\n    u = gaussian(99, 1)",
+            *("a IS t", "a IS u"),
+        ),
+        "for some applicants",
+    ),
     "operator": (
         "input a\n    t = rising(0, 9)\n    range 1 to 9\n" + MEAN + "    and lukasiewicz\n"
         "IF a IS t AND a IS very t THEN risk = 1",
@@ -267,6 +279,7 @@ LADDER = AGE + "input score\n    range 0 to 999\n" + DECISION
     ("milder", "harsher", "meets_the_harsher"),
     [
         ("score < 580 OR age = 99", "score < 540", lambda a: a["score"] < 540),
+        ("500 <= score < 580", "score < 540", lambda a: a["score"] < 540),
         ("score < 580", "age < 18", lambda a: a["age"] < 18),
         ("score < 580", "age < 18 AND score < 100", lambda a: a["age"] < 18 and a["score"] < 100),
     ],
@@ -277,7 +290,7 @@ def test_a_milder_rule_above_takes_the_harsher_ones_applicant(milder, harsher, m
     assert rules.base.source[finding.span] == decline.strip()
     assert meets_the_harsher(finding.example[0])
     assert rules.infer_one(finding.example[0])["decision"] == "refer"
-    assert faults(LADDER + decline + refer) == []
+    assert {f.code for f in faults(LADDER + decline + refer)} <= {"unused-input"}
 
 
 def test_a_rule_can_be_shadowed_by_several_together():
@@ -294,10 +307,12 @@ def test_a_rule_can_be_shadowed_by_several_together():
         LADDER.replace('default "approve"', 'default "decline"')
         + f'IF score >= 700 THEN decision IS "approve"\nIF score >= 600 AND age > 20 {REFER}',
         LADDER.replace('    default "approve"\n', "")
-        + f'IF score >= 700 AND age > 20 THEN decision IS "approve"\nIF score >= 600 {REFER}IF always {DECLINE}',
+        + 'IF score >= 700 AND age > 20 THEN decision IS "approve"\n'
+        + f"IF score >= 600 {REFER}IF always {DECLINE}",
         LADDER + f"IF score < 540 AND age > 60 {REFER}IF score < 540 {DECLINE}",
+        LADDER + f"IF 540 <= score < 580 AND age > 20 {REFER}IF score <= 540 {DECLINE}",
     ],
-    ids=["best first", "always last", "an exception"],
+    ids=["best first", "always last", "an exception", "a shared end"],
 )
 def test_ordinary_ladders_pass(text):
     assert faults(text) == []

@@ -44,7 +44,8 @@ PROVED = {
     + GRADES
     + 'IF s < -8 THEN y IS "C"\nIF s < -2 THEN y IS "B"',
     "a mean of one input": "output y using sugeno\n" + PARTITION.format("y =", 20),
-    "a mean of two numbers": "output y using sugeno\nIF a IS bent OR b IS some THEN y = 9\nIF a IS low THEN y = 1",
+    "a mean of two numbers": "output y using sugeno\n"
+    + "IF a IS bent OR b IS some THEN y = 9\nIF a IS low THEN y = 1",
     "a formula": 'output y = sqrt(a) * lookup(home, "own": 1, "rent": 2, "other": 0) + a ^ 2 - b',
     "no bearing": "output y = b",
 }

@@ -74,9 +74,8 @@ def nearly_monotone(seed):
                 "mamdani": f"IS t{rng.choice([1, 4, 7])}",
                 "first": f'IS "{rng.choice(generate.GRADES)}"',
             }[kind]
-            lines += [
-                f"IF {rng.choice(['{}', '{}', 'NOT ({})']).format(condition)} THEN {name} {conclusion}"
-            ]
+            condition = rng.choice(["{}", "{}", "NOT ({})"]).format(condition)
+            lines += [f"IF {condition} THEN {name} {conclusion}"]
     return "\n".join(lines) + "\n" + promises("xy")
 
 

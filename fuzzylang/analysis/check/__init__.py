@@ -56,7 +56,7 @@ def check(
             found += [f for look in _SEARCHES for f in look(subject) if f.span not in repeated]
             found += [verdict.finding(base) for verdict in promises.verdicts(subject)]
             found += [r.finding(base) for r in ranges.ranges(subject).values()] if notes else []
-    if table:
+    if table is not None:
         dead = {_rule_at(base, f) for f in found if f.code in ("never-fires", "out-of-reach")}
         found += [f for f in in_data(base, table) if f.span not in dead]
     distinct = {(f.span, f.code, f.message): f for f in found if notes or f.severity != "note"}

@@ -75,6 +75,10 @@ class Axis:
         axis.lows[cells], axis.highs[cells] = fence[place], fence[place + 1]
         return axis
 
+    def spread(self, with_ends: bool) -> Floats:
+        """The points as one row, and if asked, their lows and highs as two more."""
+        return np.array([self.points, self.lows, self.highs] if with_ends else [self.points])
+
     def keeping(self, kept: Flags) -> "Axis":
         return Axis(self.points[kept], self.lows[kept], self.highs[kept], self.blank[kept])
 
@@ -86,6 +90,11 @@ class Axis:
     def stated(self) -> int:
         """The points that are not blank."""
         return bits(~self.blank)
+
+    @cached_property
+    def stretches(self) -> int:
+        """The points that stand for more than themselves."""
+        return bits(self.lows < self.highs)
 
     def flags(self, points: int) -> Flags:
         packed = np.frombuffer(points.to_bytes(len(self.points) // 8 + 1, "little"), np.uint8)

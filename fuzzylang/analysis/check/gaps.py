@@ -66,7 +66,7 @@ def _gaps(subject: Subject, output: Output) -> Findings:
 
 def _gap(subject: Subject, output: Output, where: str, rows: Floats) -> Diagnostic:
     message = f"no rule for `{output.name}` fires {where}"
-    hint = "add a rule or widen a term to cover them, or give the output a `default`"
+    hint = "add a rule, widen a term, narrow a `range`, or give the output a `default`"
     return replace(
         warning("gap", output.node.name.span, message, hint), example=subject.example(rows)
     )

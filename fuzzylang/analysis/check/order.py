@@ -4,23 +4,25 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from fuzzylang.analysis.check.regions import Box, Cover, OutOfPatience, common, members
+from fuzzylang.analysis.check.search import Measure
 from fuzzylang.analysis.check.subject import Subject
 from fuzzylang.analysis.check.usage import Findings
 from fuzzylang.analysis.check.wording import rule_name, shown
 from fuzzylang.engine.outputs import Firing, concluded_code
 from fuzzylang.engine.plan import Floats
 from fuzzylang.model.operators import at_least
-from fuzzylang.model.primitives import Value, both, select
+from fuzzylang.model.primitives import Value, select
 from fuzzylang.model.rulebase import Output
 from fuzzylang.syntax.diagnostics import Diagnostic, warning
 
 _PATIENCE = 1_000_000
-_MOST_EXAMPLES = 20
+_MOST_TRIES = 30
 _MOST_RIVALS = 8
 
 
@@ -40,7 +42,7 @@ class Ladder:
             self._boxes += certain
             self._owners += [firing] * len(certain)
         self._cover = Cover(subject.regions.axes, self._boxes, _PATIENCE)
-        self._examples = _MOST_EXAMPLES
+        self._tries = _MOST_TRIES
         self._shadowed = {*self._without_a_turn()}
         self.deciding = [f for place, (f, _) in enumerate(live) if place not in self._shadowed]
 
@@ -75,22 +77,16 @@ class Ladder:
         firing, boxes = self._live[place]
         message = "this rule never decides: those above it take all its applicants"
         hint = "move it above them, or delete it"
-        self._examples -= 1
-        if self._examples >= 0:
-            rows = self._subject.inside(boxes[0])
-            rows, winners = self._losing(firing, rows)
-            if len(rows):
-                winner = self._live[int(winners[0])][0]
-                message += f", as {self._giving(winner)}"
-                example = self._subject.example(rows[winners == winners[0]])
-                return replace(
-                    warning("shadowed-rule", firing.rule.span, message, hint), example=example
-                )
-        return warning("shadowed-rule", firing.rule.span, message, hint)
+        rows, winners = self._losing(firing, boxes[0])
+        if not winners:
+            return warning("shadowed-rule", firing.rule.span, message, hint)
+        message += f", as when {self._giving(winners[0])}"
+        example = self._subject.example(rows[[winner is winners[0] for winner in winners]])
+        return replace(warning("shadowed-rule", firing.rule.span, message, hint), example=example)
 
     def _bypassed(self) -> Findings:
-        """A knock-out is a rule that is harsher than the fallback. A milder rule above that tests
-        all the same things, or is a special case of it, is the next step of a ladder."""
+        """Rules that are harsher than the fallback, and lose applicants to a milder one. A milder
+        rule that is a special case of the harsher is a deliberate exception."""
         by_code = [0] * len(self._output.values)
         for number, owner in enumerate(self._owners):
             by_code[self._code(owner)] |= 1 << number
@@ -103,44 +99,52 @@ class Ladder:
                     yield from islice(self._overtaken(firing, boxes, rivals), 1)
 
     def _overtaken(self, firing: Firing, boxes: list[Box], rivals: int) -> Findings:
-        for box in boxes:
-            rivals_here = rivals & self._cover.limiting_less_than(box)
-            for number in islice(
-                members(rivals_here and rivals_here & self._cover.meeting(box)), _MOST_RIVALS
-            ):
-                rival, owner = self._boxes[number], self._owners[number]
-                if self._examples <= 0 or any(common(rival, other) == rival for other in boxes):
-                    continue
-                self._examples -= 1
-                rows, winners = self._losing(firing, self._subject.inside(common(box, rival) or {}))
-                rows = rows[[self._live[int(winner)][0] is owner for winner in winners]]
-                if len(rows):
-                    message = f"a milder rule comes first for some of this rule's applicants: {self._giving(owner)}"
-                    hint = "move this rule above it, or leave those applicants out of its condition"
-                    finding = warning("shadowed-rule", firing.rule.span, message, hint)
-                    yield replace(finding, example=self._subject.example(rows))
+        for shared, owner in self._overlaps(boxes, rivals):
+            rows, winners = self._losing(firing, shared)
+            if len(rows := rows[[winner is owner for winner in winners]]):
+                message = f"a milder rule takes some of its applicants: {self._giving(owner)}"
+                hint = "move this rule above it, or leave those applicants out of its condition"
+                finding = warning("shadowed-rule", firing.rule.span, message, hint)
+                yield replace(finding, example=self._subject.example(rows))
 
-    def _losing(self, firing: Firing, rows: Floats) -> tuple[Floats, Floats]:
-        """The applicants who meet a rule and get a result, with the place of the rule that gave it."""
+    def _overlaps(self, boxes: list[Box], rivals: int) -> Iterator[tuple[Box, Firing]]:
+        for box in boxes if self._tries > 0 else ():
+            for number in islice(members(rivals & self._cover.meeting(box)), _MOST_RIVALS):
+                rival = self._boxes[number]
+                special_case = any(common(rival, other) == rival for other in boxes)
+                if not special_case and not self._only_touch(box, rival):
+                    yield common(box, rival) or {}, self._owners[number]
+
+    def _only_touch(self, a: Box, b: Box) -> bool:
+        """Whether two stretches of some quantity have no more in common than an end."""
+        wide = {key: self._subject.regions.axes[key].stretches for key in a.keys() & b.keys()}
+        return any(a[k] & w and b[k] & w and not a[k] & b[k] & w for k, w in wide.items())
+
+    def _losing(self, firing: Firing, box: Box) -> tuple[Floats, list[Firing]]:
+        """Applicants in a box who meet a rule and get a result, with the rule that gave it."""
+        self._tries -= 1
+        if self._tries < 0:
+            return self._subject.sample[:0], []
+        rows = self._subject.inside(box)
+        rows = rows[self._subject.measure(at_least(firing.strength, 0.5))(rows)[0] > 0]
+        results, winners = self._winners(rows)
+        kept = ~np.isnan(results + winners)
+        return rows[kept], [self._live[int(place)][0] for place in winners[kept]]
+
+    @cached_property
+    def _winners(self) -> Measure:
         winner: Value = math.nan
-        for place, (other, _) in reversed([*enumerate(self._live)]):
-            winner = select(at_least(other.strength, 0.5), place, winner)
-        result = self._subject.graph.results[self._output.name]
-        meets = both(at_least(firing.strength, 0.5), np.equal(result, result))
-        met, winners = self._subject.measure(meets, winner)(rows)
-        kept = (met > 0) & ~np.isnan(winners)
-        return rows[kept], winners[kept]
+        for place, (firing, _) in reversed([*enumerate(self._live)]):
+            winner = select(at_least(firing.strength, 0.5), place, winner)
+        return self._subject.measure(self._subject.graph.results[self._output.name], winner)
 
     def _fallback(self) -> float:
         """The value for those whom no rule singles out. With none, all but the worst are mild."""
-        always = (owner for box, owner in zip(self._boxes, self._owners, strict=True) if not box)
         default = self._output.default
-        stated = (
-            default
-            if default is not None and not math.isnan(default)
-            else len(self._output.values) - 2
-        )
-        return next(map(self._code, always), stated)
+        if default is None or math.isnan(default):
+            default = len(self._output.values) - 2
+        always = (owner for box, owner in zip(self._boxes, self._owners, strict=True) if not box)
+        return next(map(self._code, always), default)
 
     def _code(self, firing: Firing) -> int:
         return concluded_code(self._output, firing.conclusion)

@@ -22,7 +22,7 @@ Applicant = dict[str, Cell | None]
 _EPOCH = date(1970, 1, 1)
 _DAYS = [
     *((date(2024, month, 15) - _EPOCH).days for month in range(1, 13)),
-    *((date(year, 7, 1) - _EPOCH).days for year in (1970, 1985, 2000, 2010, 2020, 2023, 2030)),
+    *((date(year, 7, 1) - _EPOCH).days for year in (1920, 1975, 2000, 2015, 2023, 2030, 2065)),
 ]
 # For an input of which the file says nothing: counts, months, shares, and sums of money.
 _USUAL = [*range(13), 0.1, 0.5, 20, 50, -0.5, -1, -10, -1000, *(10.0**n for n in range(2, 7))]

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fuzzylang.analysis.check.probes import Applicant
-from fuzzylang.analysis.check.search import Search, plainest, thinned
+from fuzzylang.analysis.check.search import Measure, Search, plainest, thinned
 from fuzzylang.analysis.check.subject import Subject
 from fuzzylang.analysis.check.wording import shown
 from fuzzylang.engine.graph import Graph
@@ -20,6 +20,8 @@ from fuzzylang.syntax import nodes
 from fuzzylang.syntax.diagnostics import Diagnostic
 
 _WORK = 1e8
+_LONG_PROOF = 2000
+_FEWEST_LINES = 8
 _MOST_LINES = 1000
 _MOST_POINTS = 1000
 _MOST_TARGETS = 24
@@ -74,33 +76,32 @@ def verdicts(subject: Subject) -> list[Verdict]:
 
 
 def _verdict(subject: Subject, promise: nodes.Promise) -> Verdict:
+    """A glance at a few applicants saves attempting a long proof of what is false."""
     output, cause = promise.output.text, promise.variable
-    if subject.prover.moves_one_way(
-        output, cause.text, promise.rises, subject.marks.get(cause, ())
-    ):
-        return Verdict(promise, "proved")
     measure = subject.measure(subject.value(cause), subject.graph.results[output])
-    names, tried = subject.inputs_of(cause), 0
+    names, marks = subject.inputs_of(cause), subject.marks.get(cause, ())
+    few = subject.probes.sample(2 * _FEWEST_LINES)[:_FEWEST_LINES]
+    glances = (_breaches(subject, promise, measure, _lines(subject, few, name)) for name in names)
+    if measure.steps > _LONG_PROOF and (pairs := next(filter(None, glances), None)):
+        return _refuted(subject, promise, pairs)
+    if subject.prover.moves_one_way(output, cause.text, promise.rises, marks):
+        return Verdict(promise, "proved")
+    tried = 0
     for name in names:
-        budget = _WORK / len(names) / (measure.steps + 5 * len(subject.base.inputs))
-        lines = _lines(subject, promise, name, budget)
-        causes, results = measure(np.vstack([*lines])).reshape(2, *lines.shape[:2])
-        tried += int(np.isfinite(causes + results).sum())
-        pairs = _breaches(subject, promise, lines, causes, results)
-        if not subject.is_input(cause):
-            pairs = _due_to_the_let(subject, promise, pairs)
-        if pairs.rows.shape[1]:
+        cost = (measure.steps + 5 * len(subject.base.inputs)) * len(subject.probes.points[name])
+        count = int(np.clip(_WORK / len(names) / cost, _FEWEST_LINES, _MOST_LINES))
+        rows = thinned(subject.crowd, count)
+        lines = _lines(subject, rows, name, *_crossings(subject, promise, name, rows))
+        if pairs := _breaches(subject, promise, measure, lines):
             return _refuted(subject, promise, pairs)
+        tried += lines.shape[0] * lines.shape[1]
     return Verdict(promise, "no breach found", tried=tried)
 
 
-def _lines(subject: Subject, promise: nodes.Promise, name: str, budget: float) -> Floats:
+def _lines(subject: Subject, rows: Floats, name: str, *more: Floats) -> Floats:
     """Lines of applicants, along each of which only the named input changes."""
-    points = thinned(subject.probes.points[name], _MOST_POINTS)
-    count = int(np.clip(budget / len(points), 8, _MOST_LINES))
-    rows = thinned(subject.crowd, count)
-    cells = [np.tile(points, (len(rows), 1)), *_crossings(subject, promise, name, rows)]
-    lines = subject.probes.lines(rows, name, np.hstack(cells))
+    points = np.tile(thinned(subject.probes.points[name], _MOST_POINTS), (len(rows), 1))
+    lines = subject.probes.lines(rows, name, np.hstack([points, *more]))
     return lines.reshape(len(rows), -1, rows.shape[1])
 
 
@@ -124,9 +125,10 @@ def _crossings(
 
 
 def _breaches(
-    subject: Subject, promise: nodes.Promise, lines: Floats, causes: Floats, results: Floats
-) -> Pairs:
+    subject: Subject, promise: nodes.Promise, measure: Measure, lines: Floats
+) -> Pairs | None:
     """On each line that has one, the two applicants who break the promise most."""
+    causes, results = measure(np.vstack([*lines])).reshape(2, *lines.shape[:2])
     line = np.arange(len(lines))
     order = np.argsort(causes, axis=1, kind="stable")
     signed = np.where(np.isnan(causes), math.nan, results if promise.rises else -results)
@@ -139,7 +141,10 @@ def _breaches(
     earlier = order.shape[1] - 1 - at_peak[:, ::-1].argmax(axis=1)
     places = order[line, np.array([earlier, later])]
     pairs = Pairs(lines[line, places], causes[line, places], results[line, places])
-    return _keeping(pairs, _broken(subject, promise, pairs))
+    pairs = _keeping(pairs, _broken(subject, promise, pairs))
+    if pairs.causes.size and not subject.is_input(promise.variable):
+        pairs = _due_to_the_let(subject, promise, pairs)
+    return pairs if pairs.causes.size else None
 
 
 def _due_to_the_let(subject: Subject, promise: nodes.Promise, pairs: Pairs) -> Pairs:

@@ -32,9 +32,9 @@ class Range:
         extent = f"from {figure(self.low)} to {figure(self.high)}"
         message = f"`{self.output}` runs {extent}"
         if not self.exact:
-            message += " in a search"
-            if all(map(math.isfinite, self.bounds)):
-                message += f", and cannot leave {' to '.join(map(figure, self.bounds))}"
+            limits = f"it cannot leave {' to '.join(map(figure, self.bounds))}"
+            known = all(map(math.isfinite, self.bounds))
+            message += f" in a search; {limits if known else 'it may go much further'}"
         span = base.variables[self.output].node.name.span
         return Diagnostic("note", "range", span, message, example=self.example)
 

@@ -93,10 +93,11 @@ class Reach:
         certain = not self._regions.holding(clause, output)
         text = quoted(clause, subject.base)
         message = f"{text} never holds" if certain else f"no applicant was found with {text}"
-        message += self._extent(clause, quantity) + ("" if fires else ", so this rule never fires")
+        message += self._extent(clause, quantity)
+        message = message if fires else f"this rule never fires: {message}"
         hint = "move the cut-off, or change what leads to it"
         if isinstance(clause, nodes.IsMissing):
-            hint = "a row with that blank is not scored, unless there is a `when missing` line"
+            hint = "without a `when missing` or `default missing` line, a blank ends the scoring"
         own_fault = not fires and not subject.reads_an_output(quantity)
         return warning("never-fires" if own_fault else "out-of-reach", clause.span, message, hint)
 
@@ -109,7 +110,7 @@ class Reach:
         numeric = (axis.lows < axis.highs).any() or quantity in subject.derived
         if isinstance(clause, nodes.IsMissing) or not numeric or not max(-low, high) < ENDLESS:
             return ""
-        return f": {quoted(quantity, subject.base)} runs from {figure(low)} to {figure(high)}"
+        return f", as {quoted(quantity, subject.base)} stays from {figure(low)} to {figure(high)}"
 
     def _values(self, output: Output, deciding: list[Firing], falls_through: bool) -> Findings:
         given = {concluded_code(output, firing.conclusion) for firing in deciding}

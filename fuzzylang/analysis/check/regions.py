@@ -17,6 +17,7 @@ from fuzzylang.model.expressions import Formula
 from fuzzylang.model.operators import COMPARISONS, at_least
 from fuzzylang.model.rulebase import Output, RuleBase, fold
 from fuzzylang.model.rules import weight
+from fuzzylang.model.shapes import Shape, Trapezoid
 from fuzzylang.syntax import nodes
 
 # For each quantity that it limits, by number, the set of points that it allows.
@@ -102,7 +103,11 @@ class Regions:
                 assert shape
                 if isinstance(shape, Formula):
                     return [{}] if generous else []
-                return where(variable, lambda axis: hedged(clause, shape.grade(axis.points)))
+                fades = generous and level == "any" and _fades(shape)
+                best = np.min if negated else np.max
+                return where(
+                    variable, lambda a: hedged(clause, best(shape.grade(a.spread(fades)), 0))
+                )
             case nodes.IsMissing(variable):
                 return where(variable, lambda axis: axis.blank)
             case nodes.IsIn(nodes.Name(name) as subject, options) if is_category(
@@ -117,6 +122,11 @@ class Regions:
                 every = isinstance(clause, nodes.Comparison) != negated
                 return _all(parts, generous) if every else _any(parts)
         return [] if negated else [{}]
+
+
+def _fades(shape: Shape) -> bool:
+    """Whether it only nears 0 or 1, so that rounding can end it anywhere between two marks."""
+    return shape.top is not None and not isinstance(shape, Trapezoid)
 
 
 def _decides_by_halves(output: Output) -> bool:
@@ -176,11 +186,6 @@ class Cover:
             self._meeting(key, points) for key, points in box.items() if key in self._limiting
         )
         return reduce(operator.and_, limits, self.everything)
-
-    def limiting_less_than(self, box: Box) -> int:
-        """The boxes that leave free some quantity which this one limits."""
-        limiting = (self._limiting.get(key, 0) for key in box)
-        return self.everything & ~reduce(operator.and_, limiting, self.everything)
 
     def hole(self, within: Box, boxes: int) -> Box | None:
         """A part of `within` that none of the boxes meets, if there is one.

@@ -21,8 +21,9 @@ _SHAKES = 64
 _PROGRESS = 1e-5
 _BRACKETS = 12
 _HALVINGS = 70
-# Steps times rows, for one round of a climb.
-_ROUND_WORK = 3e7
+_PART = 16_384
+# Steps times rows.
+_CLIMB_WORK = 6e8
 
 
 class Measure:
@@ -30,11 +31,18 @@ class Measure:
 
     def __init__(self, graph: Graph, probes: Probes, *values: Value) -> None:
         self._probes = probes
-        self._run = Runner(graph.plan(dict(enumerate(values))), jobs=1)
-        self.steps = len(self._run.plan.steps)
+        self._plan = graph.plan(dict(enumerate(values)))
+        self.steps = len(self._plan.steps)
 
     def __call__(self, rows: Floats, **others: Floats) -> Floats:
-        return np.array([*self._run(self._probes.columns(rows) | others, len(rows)).values()])
+        """Each part has a runner of its own, since no search is long enough to repay compiling."""
+        columns = self._probes.columns(np.asfortranarray(rows)) | others
+        values = np.empty((len(self._plan.results), len(rows)))
+        for start in range(0, len(rows), _PART):
+            part = slice(start, start + _PART)
+            cells = {name: column[part] for name, column in columns.items()}
+            values[:, part] = [*Runner(self._plan, jobs=1)(cells, len(rows[part])).values()]
+        return values
 
 
 def thinned(items: Any, most: int) -> Any:
@@ -43,9 +51,9 @@ def thinned(items: Any, most: int) -> Any:
 
 
 def plainest(rows: Floats) -> int:
-    """The place of the applicant with the fewest blanks, and then the fewest digits."""
-    blanks = np.isnan(rows).sum(axis=1)
-    places = np.flatnonzero(blanks == blanks.min())[:200]
+    """The place of the applicant with the fewest blanks, negative numbers and then digits."""
+    oddities = 2 * np.isnan(rows).sum(axis=1) + (rows < 0).sum(axis=1)
+    places = np.flatnonzero(oddities == oddities.min())[:200]
     return int(min(places, key=lambda place: len(repr(rows[place].tolist()))))
 
 
@@ -61,14 +69,14 @@ class Search:
         """From the best of these applicants, climb one input at a time. NaN if none has a value."""
         rng = np.random.default_rng(0)
         moves = sum(min(len(self.probes.points[name]), _LINE) for name in self.names) + _SHAKES
-        starts = int(
-            np.clip(_ROUND_WORK / (moves * (self.measure.steps + rows.shape[1])), 2, _STARTS)
-        )
+        affordable = int(_CLIMB_WORK / (moves * (self.measure.steps + 5 * rows.shape[1])))
+        starts = min(max(affordable // _ROUNDS, 1), _STARTS)
+        rounds = min(max(affordable // starts, 2), _ROUNDS)
         heights = self._heights(rows, sign)
         best = np.argsort(-heights, kind="stable")[:starts]
         rows, heights = rows[best], heights[best]
         climbing = np.arange(len(rows))
-        for _ in range(_ROUNDS if self.names else 0):
+        for _ in range(rounds if self.names else 0):
             rows[climbing], reached = self._step(rows[climbing], heights[climbing], sign, rng)
             gained = reached > heights[climbing] + _PROGRESS * np.nan_to_num(abs(reached), posinf=0)
             heights[climbing] = reached
@@ -158,10 +166,8 @@ class Search:
         for name in self.names:
             place, points = self.probes.places[name], self.probes.points[name]
             if self.probes.inputs[place].type == "number" and len(points) > 1:
-                cells, step = (
-                    shaken[..., place],
-                    size * np.subtract(*np.percentile(points, [80, 20])),
-                )
+                fifth = len(points) // 5
+                cells, step = shaken[..., place], size * (points[-1 - fifth] - points[fifth])
                 near = cells + step * rng.normal(size=size.shape)
                 near = np.clip(roundest(near - step / 5, near + step / 5), points[0], points[-1])
                 moves = rng.random(size.shape) < 2.5 / len(self.names)

@@ -86,7 +86,14 @@ class Subject:
     @cached_property
     def crowd(self) -> Floats:
         """The sample, and applicants all along the axis of each derived quantity."""
-        return np.vstack([self.sample, *(rows for q in self.derived for rows in self._along(q))])
+        later = filter(self.reads_an_output, self.derived)
+        return np.vstack([self._along_facts, *(rows for q in later for rows in self._along(q))])
+
+    @cached_property
+    def _along_facts(self) -> Floats:
+        """The part of the crowd that outputs have no say in, from which their ends are sought."""
+        earlier = (q for q in self.derived if not self.reads_an_output(q))
+        return np.vstack([self.sample, *(rows for q in earlier for rows in self._along(q))])
 
     def measure(self, *values: Value) -> Measure:
         return Measure(self.graph, self.probes, *values)
@@ -178,7 +185,8 @@ class Subject:
 
     def _extremes(self, quantity: Quantity) -> tuple[Extreme, Extreme]:
         """The lowest and the highest that a search finds."""
-        low, high = (self.search(quantity).highest(self.sample, sign) for sign in (-1.0, 1.0))
+        rows = self._along_facts if self.reads_an_output(quantity) else self.sample
+        low, high = (self.search(quantity).highest(rows, sign) for sign in (-1.0, 1.0))
         return Extreme(*low), Extreme(*high)
 
     def _sources(self, quantity: Quantity) -> set[str]:

@@ -90,7 +90,7 @@ def repeats(base: RuleBase) -> Findings:
         for rule, conclusion in base.conclusions(output.name):
             condition, verdict = _canonical(rule.condition), _verdict(conclusion)
             if twin := said.get((condition, verdict)):
-                message = f"this rule repeats {rule_name(twin, base)}"
+                message = f"this repeats what {rule_name(twin, base)} says of `{output.name}`"
                 yield warning("duplicate-rule", rule.span, message, "delete one of them")
                 continue
             said[condition, verdict] = rule

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fuzzylang.analysis import records
 from fuzzylang.analysis.check.axes import ENDLESS, Axis, Quantity
+from fuzzylang.analysis.check.probes import spelt
 from fuzzylang.errors import listing
-from fuzzylang.model.rulebase import RuleBase, Variable
+from fuzzylang.model.rulebase import Input, RuleBase, Variable
 from fuzzylang.syntax import nodes, spelling
 
 
 def rule_name(rule: nodes.Rule, base: RuleBase) -> str:
-    line, _ = base.source.position(rule.span.start)
+    line = records.rule_line(base, rule)
     return f"`{rule.name.text}` on line {line}" if rule.name else f"the rule on line {line}"
 
 
@@ -19,8 +21,7 @@ def quoted(node: nodes.Node, base: RuleBase) -> str:
     """Part of the file, on one line. A difference that no rule spells out has no place."""
     if isinstance(node, nodes.Arithmetic) and node.span == nodes.NOWHERE:
         return " less ".join(quoted(operand, base) for operand in node.operands)
-    text = node.text if isinstance(node, nodes.Name) else " ".join(base.source[node.span].split())
-    return f"`{text}`"
+    return f"`{node.text if isinstance(node, nodes.Name) else records.quoted(base, node)}`"
 
 
 def figure(number: float, digits: int = 6) -> str:
@@ -32,6 +33,8 @@ def shown(variable: Variable, *values: float) -> list[str]:
     if variable.values:
         listed = [*map(spelling.text, variable.values), "not listed"]
         return [listed[int(value)] for value in values]
+    if isinstance(variable, Input) and variable.date:
+        return [spelling.cell(spelt(variable, value)) for value in values]
     digits = next(n for n in range(6, 18) if len({figure(v, n) for v in values}) == len({*values}))
     return [figure(value, digits) for value in values]
 
