@@ -19,6 +19,8 @@ def read_source(spec: str) -> Source:
     if ":" not in spec or path.drive or path.exists():
         return Source.read(path)
     blob = _blob(spec)
+    if _git("cat-file", "-t", blob).strip() != b"blob":
+        raise FuzzyError(f"{spec} is not a file")
     if int(_git("cat-file", "-s", blob)) > MAX_SIZE:
         raise FuzzyError(f"{spec} is larger than the {MAX_SIZE:,} bytes a rule file may have")
     return Source.decode(_git("cat-file", "blob", blob), spec)

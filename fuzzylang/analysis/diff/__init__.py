@@ -10,7 +10,7 @@ import numpy as np
 from fuzzylang.analysis.diff.findings import Finding
 from fuzzylang.analysis.diff.impact import find_impact
 from fuzzylang.analysis.diff.names import Sides
-from fuzzylang.analysis.diff.promises import changed_tests, promise_changes
+from fuzzylang.analysis.diff.promises import breaches, changed_tests, promise_changes
 from fuzzylang.analysis.diff.quality import choose
 from fuzzylang.analysis.diff.records import Change, Diff
 from fuzzylang.analysis.diff.rules import rule_changes
@@ -35,7 +35,8 @@ def diff(
     *,
     example: bool = True,
 ) -> Diff:
-    """The changes, and their effect on the table. With none, an `example` is looked for."""
+    """The changes, and their effect on the table. With none, an `example` is looked for;
+    with neither, nobody is scored."""
     sides = Sides(old, new)
     findings = list(_findings(sides))
     names = {**new.variables, **sides.old.variables}
@@ -46,6 +47,8 @@ def diff(
         terms=tuple(pair for name in names for pair, _ in term_pairs(sides, name)),
         can_alter_results=any(finding.edit for finding in findings),
     )
+    if findings and (example or table is not None):
+        found = replace(found, breaches=tuple(breaches(sides)))
     if table is not None:
         return replace(found, impact=find_impact(sides, findings, table, target))
     if example and found.can_alter_results:

@@ -16,7 +16,6 @@ from fuzzylang.analysis.evaluation.breakdowns import unscored_causes
 from fuzzylang.analysis.outcomes import Target
 from fuzzylang.analysis.records import known
 from fuzzylang.engine.plan import Floats
-from fuzzylang.engine.scorer import Scorer
 from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.results import Scored, score_batch
 from fuzzylang.tables.table import Table, joined
@@ -57,7 +56,7 @@ def _score_both(sides: Sides, table: Table, others: list[str]) -> tuple[Scored, 
     used = [*(column for encoder in encoders for column in encoder.columns.values()), *others]
     kept = list(dict.fromkeys(used)) or table.columns[:1]
     batch = joined(replace(part, frame=part.frame[kept]) for part in table.batches())
-    old, new = (score_batch(Scorer(encoder.base), encoder, batch) for encoder in encoders)
+    old, new = (score_batch(*pair, batch) for pair in zip(sides.scorers, encoders, strict=True))
     return old, new
 
 

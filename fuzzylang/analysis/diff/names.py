@@ -12,6 +12,7 @@ from fuzzylang.analysis.diff.forms import clauses_of, expression_form, term_form
 from fuzzylang.analysis.diff.pairing import Pairing
 from fuzzylang.analysis.diff.renaming import Renaming
 from fuzzylang.engine.plan import Floats
+from fuzzylang.engine.scorer import Scorer
 from fuzzylang.model.rulebase import Input, Output, RuleBase, Term, Variable, fold
 from fuzzylang.syntax import nodes
 
@@ -38,6 +39,10 @@ class Sides:
         renamed = _renamed_variables(original, new)
         old = Renaming(renamed).base(original)
         self.old = Renaming(terms=dict(self._renamed_terms(old))).base(old)
+
+    @cached_property
+    def scorers(self) -> tuple[Scorer, Scorer]:
+        return Scorer(self.old), Scorer(self.new)
 
     @cached_property
     def was(self) -> dict[str, Variable]:
@@ -70,7 +75,7 @@ class Sides:
         """Then the term has moved, however like another one it now looks."""
         key = owned.owner.name, owned.term.name
         before, after = (
-            {rule.name or (rule.condition, rule.conclusions) for rule in self.uses(b).get(key, ())}
+            {(r.name or r.conclusions, r.condition) for r in self.uses(b).get(key, ())}
             for b in (old, self.new)
         )
         return bool(before & after)

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 
+from fuzzylang.analysis.check import promise_verdicts
 from fuzzylang.analysis.diff.findings import Finding, change
 from fuzzylang.analysis.diff.names import Sides
 from fuzzylang.analysis.diff.pairing import Pairing
 from fuzzylang.analysis.records import quoted
+from fuzzylang.analysis.testing import run_tests
 from fuzzylang.model.rulebase import Cell, Expectation, RuleBase, Test, fold
 from fuzzylang.syntax import nodes, spelling
 
@@ -45,6 +47,17 @@ def changed_tests(sides: Sides) -> Iterator[Finding]:
                 {"name": old.name, "alert": _WEAKER},
             )
             yield Finding(change(sides, "test_removed", summary, old.node, None, **more))
+
+
+def breaches(sides: Sides) -> Iterator[str]:
+    """The tests that the new file fails, and the promises that it is shown to break."""
+    for result in run_tests(sides.scorers[1]) if sides.new.tests else ():
+        for failure in result.failures:
+            expected = " ".join(sides.new.source[failure.span].split())
+            yield f"fails its test {spelling.text(result.test.name)}: {expected}"
+    for verdict in promise_verdicts(sides.new) if sides.new.promises else ():
+        if verdict.status == "refuted":
+            yield f"breaks its promise: {quoted(sides.new, verdict.promise)}"
 
 
 def _whole(base: RuleBase, test: Test) -> str:

@@ -177,16 +177,19 @@ class Impact:
 @dataclass(frozen=True, kw_only=True)
 class Diff:
     """With data there is an `impact`. Without, and where some change `can_alter_results`, there is
-    an `example` if a search finds one. `terms` holds every term of both files."""
+    an `example` if a search finds one. `terms` holds every term of both files. `breaches` are
+    the tests that the new file fails and the promises that it breaks."""
 
     old: RuleBase = field(repr=False)
     new: RuleBase = field(repr=False)
     changes: tuple[Change, ...]
     terms: tuple[TermPair, ...] = field(repr=False)
     can_alter_results: bool
+    breaches: tuple[str, ...] = ()
     impact: Impact | None = None
     example: Applicant | None = None
 
     def to_dict(self) -> dict[str, Any]:
         names = {"old": self.old.source.name, "new": self.new.source.name}
-        return names | {key: plain(getattr(self, key)) for key in ("changes", "impact", "example")}
+        keys = ("changes", "breaches", "impact", "example")
+        return names | {key: plain(getattr(self, key)) for key in keys}

@@ -19,7 +19,7 @@ from fuzzylang.analysis.diff.names import Sides
 from fuzzylang.analysis.diff.records import Applicant
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scorer, Scores
-from fuzzylang.model.rulebase import Cell, Input, RuleBase
+from fuzzylang.model.rulebase import Cell, Input
 from fuzzylang.tables.cells import read_cell
 
 Rows = NDArray[np.object_]
@@ -37,8 +37,9 @@ class _Best(NamedTuple):
 
 
 class _File:
-    def __init__(self, base: RuleBase, columns: list[str]) -> None:
-        self.base, self.scorer, self.probes = base, Scorer(base), Probes(base)
+    def __init__(self, scorer: Scorer, columns: list[str]) -> None:
+        self.base = base = scorer.base
+        self.scorer, self.probes = scorer, Probes(base)
         self.places = [columns.index(input.column) for input in base.inputs]
         self._readers: list[Callable[[Any], float]] = [
             cache(partial(read_cell, input)) for input in base.inputs
@@ -63,7 +64,7 @@ class Witness:
     def __init__(self, sides: Sides) -> None:
         inputs = (*sides.new.inputs, *sides.old.inputs)
         self.columns = list(dict.fromkeys(input.column for input in inputs))
-        self.old, self.new = (_File(base, self.columns) for base in (sides.old, sides.new))
+        self.old, self.new = (_File(scorer, self.columns) for scorer in sides.scorers)
         self.files = self.old, self.new
         self.decision = results.decision_name(sides)
         self.rng = np.random.default_rng(0)

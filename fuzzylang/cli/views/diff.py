@@ -35,6 +35,8 @@ def show(found: Diff, sheet: Sheet, rows: bool = True, searched: bool = True) ->
     if alerts:
         verb = "touches a lock or weakens" if alerts == 1 else "touch a lock or weaken"
         sheet.line(f"{counted(alerts, 'change')} {verb} a promise.", "bold red")
+    for breach in found.breaches:
+        sheet.line(f"The new file {breach}", "bold red")
     _changes(found.changes, sheet)
     if found.impact:
         show_impact(found, found.impact, sheet, rows)

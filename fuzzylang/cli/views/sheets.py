@@ -13,7 +13,7 @@ _LIVE = re.compile(
     r"((?:[\w.+-]{0,64}@[\w./-]+|\w{1,16}://[\w./-]*|www\.[\w./-]+|(?:#|\bGH-)\d+|:[\w+-]+:)+)",
     re.IGNORECASE,
 )
-_MARKUP = re.compile(r"[\\*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?![\d.])|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?![\d.])|^\d+[.)](?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"})
 
 
@@ -24,9 +24,13 @@ def printable(text: str) -> str:
 def escaped(text: str) -> str:
     """Markdown that shows this text and does nothing else."""
     return "".join(
-        f"`{part}`" if at % 2 else _MARKUP.sub(r"\\\g<0>", part).translate(_ENTITIES)
+        f"`{part}`" if at % 2 else _MARKUP.sub(_disarmed, part).translate(_ENTITIES)
         for at, part in enumerate(_LIVE.split(printable(text).strip()))
     )
+
+
+def _disarmed(markup: re.Match[str]) -> str:
+    return f"{markup[0][:-1]}\\{markup[0][-1]}"
 
 
 class Terminal(Page):
