@@ -92,6 +92,12 @@ def test_a_promise_that_holds_without_a_proof_is_said_to_be_searched():
     assert verdict.tried > 1000
 
 
+def test_a_promise_says_nothing_of_a_filled_blank():
+    let = "let r = sqrt(a - 50)\n    when missing use 3\n"
+    body = let + POINTS + "IF r IS missing THEN y -= 99\nIF always THEN y += r + sin(r) / 2"
+    assert judge(body, "y rises with r")[1].status != "refuted"
+
+
 def test_a_promise_on_a_let_holds_its_inputs_still():
     body = "let r = a + b\n" + POINTS + "IF r > 50 THEN y += 1\nIF a > 5 THEN y -= 7"
     assert judge(body, "y rises with r")[1].status == "proved"

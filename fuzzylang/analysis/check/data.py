@@ -111,10 +111,9 @@ class Unscored:
         self.rows = 0
 
     def add(self, scored: Scored) -> None:
-        patterns = np.unique(scored.scores.pattern, return_index=True, return_counts=True)
-        for pattern, row, count in sorted(
-            zip(*(p.tolist() for p in patterns), strict=True), key=lambda p: p[1]
-        ):
+        found = np.unique(scored.scores.pattern, return_index=True, return_counts=True)
+        patterns, firsts, counts = (part.tolist() for part in found)
+        for row, pattern, count in sorted(zip(firsts, patterns, counts, strict=True)):
             for name, state in scored.scores.remarks[pattern].states:
                 if state > State.DEFAULT:
                     self._counts[name, state] += count

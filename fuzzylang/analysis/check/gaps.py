@@ -41,7 +41,8 @@ def cancelling_votes(subject: Subject) -> Findings:
     for output in subject.base.outputs:
         firings = _counting(subject, output)
         lagging = any(not is_constant(firing.grade.lag, 0.0) for firing in firings)
-        if lagging or any(term.phase for term in concluded_terms(subject.base, output)):
+        phased = any(term.phase for term in concluded_terms(subject.base, output))
+        if firings and (lagging or phased):
             yield from _cancelling(subject, output, firings)
 
 
@@ -81,6 +82,7 @@ def _holes(subject: Subject, output: Output) -> Iterator[Box]:
     limited = {key: regions.axes[key] for box in boxes for key in box}
     stated = {key: axis.stated or axis.everything for key, axis in limited.items()}
     whole = {key: axis.everything for key, axis in limited.items()}
+    categories = {key for key in limited if is_category(regions.quantities[key], subject.base)}
     cover, seen = Cover(regions.axes, boxes, _PATIENCE), list[Box]()
     with suppress(OutOfPatience):
         for within in [stated, whole][: 1 + (stated != whole)]:
@@ -88,11 +90,7 @@ def _holes(subject: Subject, output: Output) -> Iterator[Box]:
                 rest = Cover(regions.axes, boxes + seen, _PATIENCE) if seen else cover
                 if (hole := rest.hole(within, rest.everything)) is None:
                     break
-                seen.append(
-                    cover.widened(
-                        hole, lambda key: is_category(regions.quantities[key], subject.base)
-                    )
-                )
+                seen.append(cover.widened(hole, categories))
                 yield seen[-1]
 
 
@@ -103,13 +101,9 @@ def _where(subject: Subject, hole: Box) -> str:
         for key, points in sorted(hole.items())
         if points != axes[key].stated
     ]
-    return (
-        f"where {listing(parts, 'and')}"
-        if parts
-        else "for anyone with no blanks"
-        if hole
-        else "for anyone"
-    )
+    if parts:
+        return f"where {listing(parts, 'and')}"
+    return "for anyone with no blanks" if hole else "for anyone"
 
 
 def _cancelling(subject: Subject, output: Output, firings: list[Firing]) -> Findings:
@@ -125,10 +119,9 @@ def _cancelling(subject: Subject, output: Output, firings: list[Firing]) -> Find
     for firing in firings:
         term = firing.conclusion.value
         net[term] = net.get(term, 0.0) + firing.strength * np.cos(firing.grade.lag)
-    left = reduce(
-        np.maximum, map(abs, net.values()) if output.defuzzifier == "modulus" else net.values()
-    )
-    nearness = select(cancelled, 2.0, _if_worked_out(subject, output, -left / strength))
+    sizes = map(abs, net.values()) if output.defuzzifier == "modulus" else net.values()
+    share_left = np.divide(reduce(np.maximum, sizes), strength)
+    nearness = select(cancelled, 2.0, _if_worked_out(subject, output, -share_left))
     rows = _with_highest(subject, output, nearness)
     if len(rows := rows[subject.measure(cancelled)(rows)[0] > 0]):
         message = f"rules for `{output.name}` fire, but their phases cancel or silence every vote"

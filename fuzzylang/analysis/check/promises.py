@@ -15,7 +15,9 @@ from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.readings import Reading
 from fuzzylang.errors import counted
+from fuzzylang.model.primitives import select
 from fuzzylang.model.rulebase import Output, RuleBase
+from fuzzylang.model.shapes import Singleton
 from fuzzylang.syntax import nodes
 from fuzzylang.syntax.diagnostics import Diagnostic
 
@@ -78,7 +80,8 @@ def verdicts(subject: Subject) -> list[Verdict]:
 def _verdict(subject: Subject, promise: nodes.Promise) -> Verdict:
     """A glance at a few applicants saves attempting a long proof of what is false."""
     output, cause = promise.output.text, promise.variable
-    measure = subject.measure(subject.value(cause), subject.graph.results[output])
+    stated = select(subject.graph.readings[cause.text].blank, math.nan, subject.value(cause))
+    measure = subject.measure(stated, subject.graph.results[output])
     names, marks = subject.inputs_of(cause), subject.marks.get(cause, ())
     few = subject.probes.sample(2 * _FEWEST_LINES)[:_FEWEST_LINES]
     glances = (_breaches(subject, promise, measure, _lines(subject, few, name)) for name in names)
@@ -176,17 +179,12 @@ def _broken(subject: Subject, promise: nodes.Promise, pairs: Pairs) -> Floats:
 
 def _accuracy(output: Output) -> float:
     """As a share of its size. Curved shapes and unusual operators are integrated numerically."""
-    exact = (
-        all(
-            term.shape.straight or not term.shape.crossings(0.5)
-            for term in output.terms.values()
-            if term.shape
-        )
-        and output.implication in ("min", "product")
-        and output.aggregation in ("max", "sum")
-        and output.defuzzifier != "modulus"
-    )
-    return 2e-9 if exact or not output.kind.endswith("mamdani") else 2e-5
+    if not output.kind.endswith("mamdani"):
+        return 2e-9
+    shapes = filter(None, (term.shape for term in output.terms.values()))
+    straight = all(shape.straight or isinstance(shape, Singleton) for shape in shapes)
+    usual = output.implication in ("min", "product") and output.aggregation in ("max", "sum")
+    return 2e-9 if straight and usual and output.defuzzifier != "modulus" else 2e-5
 
 
 def _keeping(pairs: Pairs, excess: Floats) -> Pairs:

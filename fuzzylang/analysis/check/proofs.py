@@ -92,9 +92,7 @@ class Prover:
             if len(edges) * len(steps) <= _MOST_WORK:
                 with np.errstate(all="ignore"):
                     moved = self._moved(cause, steps, edges)
-                low_, high_, _, (least, most) = moved.get(result.index, Bounds(0.0, 0.0))
-                rounding = _ROUNDING * np.minimum(np.maximum(abs(low_), abs(high_)), 1e3)
-                if np.all(least >= -rounding if rises else most <= rounding):
+                if result.index not in moved or _one_way(moved[result.index], rises):
                     return True
         return False
 
@@ -106,11 +104,10 @@ class Prover:
             low, high = domain(variable)
             if variable.when_missing == "use":
                 low, high = min(low, variable.fill), max(high, variable.fill)
+            skipped, optional = variable.when_missing == "skip", variable.when_missing != "stop"
             self._known[loose["value"].index] = Bounds(low, high)
-            self._known[loose["unknown"].index] = Bounds(
-                0.0, float(variable.when_missing == "skip")
-            )
-            self._known[loose["blank"].index] = Bounds(0.0, float(variable.when_missing != "stop"))
+            self._known[loose["unknown"].index] = Bounds(0.0, float(skipped))
+            self._known[loose["blank"].index] = Bounds(0.0, float(optional))
         else:
             self._owners[loose["value"].index] = variable
             for part, symbol in loose.items():
@@ -190,9 +187,8 @@ class Prover:
         """`exact` has the values at the edges of those steps that follow from the cause alone."""
         reading, widths = self._graph.readings[cause], np.diff(edges)
         moved = {reading.value.index: Bounds(edges[:-1], edges[1:], False, (widths, widths))}
-        moved[reading.unknown.index] = Bounds(0.0, 0.0)
-        moved[reading.blank.index] = Bounds(0.0, float(self._is_fallible_let(cause)))
-        exact: dict[int, Any] = {reading.value.index: edges, reading.unknown.index: 0.0}
+        moved[reading.unknown.index] = moved[reading.blank.index] = Bounds(0.0, 0.0)
+        exact: dict[int, Any] = dict.fromkeys(moved, 0.0) | {reading.value.index: edges}
         adjacent = np.nextafter(edges[:-1], math.inf) == edges[1:]
         for index in steps:
             step, arguments = self._tape.steps[index], self._arguments(index)
@@ -222,13 +218,14 @@ class Prover:
             self._pulls[index] = pulls(self._graph, output)
         return self._pulls.get(index, [])
 
-    def _is_fallible_let(self, name: str) -> bool:
-        variable = self._base.variables[name]
-        return isinstance(variable, Let) and variable.when_missing != "stop"
-
     def _fixed(self, index: int) -> float | None:
         step = self._tape.steps[index]
         return step.detail if step.op == "constant" else None
+
+
+def _one_way(found: Bounds, rises: bool) -> bool:
+    rounding = _ROUNDING * np.minimum(np.maximum(abs(found.low), abs(found.high)), 1e3)
+    return bool(np.all(found.slope[0] >= -rounding if rises else found.slope[1] <= rounding))
 
 
 def _can_jump(step: Step) -> bool:

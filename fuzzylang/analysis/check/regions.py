@@ -5,7 +5,7 @@ applicant can be. A place that is not found is one where none is.
 """
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache, reduce
 from itertools import accumulate
 from typing import Any, Literal, cast
@@ -210,7 +210,7 @@ class Cover:
             pending += [(depth + 1, rest, box | {key: 1 << left[rest]}) for rest in _least(left)]
         return None
 
-    def widened(self, hole: Box, unordered: Callable[[int], bool]) -> Box:
+    def widened(self, hole: Box, unordered: Container[int]) -> Box:
         """A hole grown as far as it stays one, along as few quantities as it can."""
         hole = dict(hole)
         for key in [*hole][::-1]:
@@ -222,7 +222,7 @@ class Cover:
             others = self.meeting({other: hole[other] for other in hole if other != key})
             free = bits(np.array([not boxes & others for boxes in self._allowing[key]]))
             free &= self._axes[key].stated if hole[key] & self._axes[key].stated else 0
-            hole[key] |= free if unordered(key) else _run(free, hole[key])
+            hole[key] |= free if key in unordered else _run(free, hole[key])
         return hole
 
     def _spend(self, steps: int) -> None:

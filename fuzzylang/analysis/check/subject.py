@@ -66,10 +66,8 @@ class Subject:
         """Applicants drawn at random, and some for whom each rule's clauses on inputs hold."""
         boxes = [box for rules in self.possible.values() for rule in rules for box in rule[:4]]
         chosen = thinned(np.arange(len(boxes)), _MOST_WITNESSES)
-        count, rng = (
-            max(min(_MOST_WITNESSES // max(len(chosen), 1), 16), 1),
-            np.random.default_rng(1),
-        )
+        count = min(_MOST_WITNESSES // max(len(chosen), 1), 16)
+        rng = np.random.default_rng(1)
         witnesses = self.probes.sample(2 * count * len(chosen), 1)[: count * len(chosen)]
         for place, number in enumerate(chosen):
             self._put(witnesses[place * count : (place + 1) * count], boxes[number], rng)
