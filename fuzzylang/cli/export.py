@@ -1,10 +1,12 @@
 """`fuzzylang export`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fuzzylang.cli.converting import deliver, out_option
+from fuzzylang.cli.options import _columns
 from fuzzylang.model.build import load
 
 
@@ -13,12 +15,54 @@ from fuzzylang.model.build import load
 @click.option(
     "--to",
     required=True,
-    type=click.Choice(["fll", "fis", "fcl"], case_sensitive=False),
+    type=click.Choice(["fll", "fis", "fcl", "sql"], case_sensitive=False),
     help="The format to write.",
 )
 @out_option
-def command(rules: Path, to: str, out: Path) -> None:
-    """Write a rule file in another tool's format, or list what that format cannot hold."""
-    from fuzzylang.interop.exporting import export_model
+@click.option(
+    "--dialect",
+    metavar="NAME",
+    help="SQL: duckdb (the default), postgres, sqlite or spark. SQLGlot's others are untested.",
+)
+@click.option(
+    "--table", metavar="NAME", help="SQL: the table or view to score. The default is applicants."
+)
+@click.option(
+    "--reasons", type=click.IntRange(1, 20), metavar="N", help="SQL: add each row's N main reasons."
+)
+@click.option("--output", metavar="NAME", help="SQL: the output that the reasons are about.")
+@click.option(
+    "--keep",
+    metavar="COLUMN",
+    multiple=True,
+    help="SQL: give this column of the table, and not all of them. May be repeated.",
+)
+@click.option(
+    "--column",
+    "columns",
+    metavar="NAME=COLUMN",
+    multiple=True,
+    callback=_columns,
+    help="SQL: read the input NAME from this column. May be repeated.",
+)
+def command(rules: Path, to: str, out: Path, **options: Any) -> None:
+    """Write a rule file in another tool's format, or list what that format cannot hold.
 
-    deliver(export_model(load(rules), to), rules, out)
+    With --to sql it writes one query that gives the same results as `infer`.
+    """
+    stated = {name: value for name, value in options.items() if value not in (None, (), {})}
+    if to == "sql":
+        from fuzzylang.interop.sql import export_sql
+
+        if "output" in stated and "reasons" not in stated:
+            raise click.UsageError(
+                "--output picks the output that --reasons is about; add --reasons N"
+            )
+        converted = export_sql(load(rules), **stated)
+    elif stated:
+        raise click.UsageError(f"--{min(stated).replace('columns', 'column')} goes with --to sql")
+    else:
+        from fuzzylang.interop.exporting import export_model
+
+        converted = export_model(load(rules), to)
+    deliver(converted, rules, out)

@@ -1,0 +1,156 @@
+"""Scoring a Spark frame where it lies: each worker runs the engine on batches of Arrow."""
+
+import operator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from fuzzylang.engine.scorer import Scorer
+from fuzzylang.model import build
+from fuzzylang.model.rulebase import RuleBase
+from fuzzylang.tables.columns import Encoder
+from fuzzylang.tables.reading import AS_FOUND, Reading
+from fuzzylang.tables.results import Extra, kept_names, score_batch
+from fuzzylang.tables.style import Ambiguous
+from fuzzylang.tables.table import Batch, Table
+
+if TYPE_CHECKING:
+    from pyarrow import RecordBatch
+    from pyspark.sql import DataFrame
+
+_NAME = "the Spark frame"
+_TELLING = "[0-9][-/.,\uff0c\uff0e] ?[0-9]"  # a cell that may show how the table writes
+_SAMPLE_ROWS = 10_000
+_STYLE = ("decimal", "dates")
+
+
+def is_spark_frame(frame: object) -> bool:
+    return any(kind.__module__.startswith("pyspark.sql.") for kind in type(frame).__mro__)
+
+
+def score_spark(
+    base: RuleBase,
+    frame: "DataFrame",
+    reading: Reading = AS_FOUND,
+    reasons: int = 0,
+    output: str | None = None,
+) -> "DataFrame":
+    """A lazy frame with the caller's columns, then each output, `status`, `note` and any reasons.
+
+    Absent columns are reported at once, though no row is read until an action asks for it.
+    """
+    from pyspark.sql import functions, types
+
+    job = _Job(base.source.text, base.source.name, reasons, output, frame.columns, reading)
+    results = job.score([pl.Series(dtype=pl.Null)] * len(frame.columns), reading).schema
+    plain = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+    fields = [
+        *plain.schema.fields,
+        *(
+            types.StructField(
+                f"r{place}", types.DoubleType() if kind.is_float() else types.StringType()
+            )
+            for place, kind in enumerate(results.values())
+        ),
+    ]
+    texts = [isinstance(field.dataType, types.StringType) for field in plain.schema.fields]
+    if not frame.isStreaming and (unsettled := job.unsettled(base, texts)):
+        telling = reduce(operator.or_, (plain[place].rlike(_TELLING) for place in unsettled))
+        cells = (plain[at] if text else functions.lit(0) for at, text in enumerate(texts))
+        sample = plain.filter(telling).select(*cells).toDF(*plain.columns).limit(_SAMPLE_ROWS)
+        schema = ", ".join(f"{name} string" for name in _STYLE)
+        plain = plain.crossJoin(
+            functions.broadcast(sample.repartition(1).mapInArrow(job.poll, schema))
+        )
+    scored = plain.mapInArrow(job.run, types.StructType(fields))
+    return scored.toDF(*kept_apart(frame.columns, results), *results)
+
+
+def kept_apart(columns: Sequence[str], results: Iterable[str]) -> list[str]:
+    """As `kept_names`, for an engine that ignores the case of a name."""
+    taken = {name.lower() for name in results}
+    return kept_names(columns, [name for name in columns if name.lower() in taken])
+
+
+@lru_cache(maxsize=8)
+def _engine(text: str, name: str, reasons: int, output: str | None) -> tuple[Scorer, list[Extra]]:
+    """Built once in each Python worker, which Spark keeps from task to task."""
+    base = build.parse(text, name)
+    if not reasons:
+        return Scorer(base, jobs=1), []
+    from fuzzylang.analysis.reasons import Reasons
+
+    return Scorer(base, jobs=1), [Reasons(base, reasons, output, jobs=1)]
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All that is sent to the workers: the rule file as text, and how to read the frame."""
+
+    text: str
+    name: str
+    reasons: int
+    output: str | None
+    headers: list[str]
+    reading: Reading
+
+    def run(self, batches: Iterable["RecordBatch"]) -> Iterator["RecordBatch"]:
+        import pyarrow as pa
+
+        for batch in batches:
+            if not batch.num_rows:
+                continue
+            own = batch.select(range(len(self.headers)))
+            style = {name: batch[name][0].as_py() for name in _STYLE if name in batch.column_names}
+            results = self.score(own.columns, replace(self.reading, **style))
+            for place, cells in enumerate(results.rechunk()):
+                kind = pa.float64() if cells.dtype.is_float() else pa.string()
+                own = own.append_column(f"r{place}", cells.to_arrow().cast(kind))
+            yield own
+
+    def score(self, columns: Sequence[Any], reading: Reading) -> pl.DataFrame:
+        """No cell has a say in how another is read, so a row's result is the same in any batch."""
+        scorer, extras = _engine(self.text, self.name, self.reasons, self.output)
+        encoder = Encoder(scorer.base, self._table(lambda: iter(()), reading))
+        cells = dict(zip(encoder.style.table.columns, columns, strict=True))
+        frame = pl.DataFrame({name: pl.Series(cells[name]) for name in encoder.columns.values()})
+        batch = Batch(frame if frame.width else pl.DataFrame(height=len(columns[0])))
+        try:
+            return score_batch(scorer, encoder, batch).frame(extras)
+        except Ambiguous as error:  # a Spark frame's rows have no numbers
+            raise Ambiguous(re.sub(r"\(row 1, ", "(", str(error))) from None
+
+    def unsettled(self, base: RuleBase, texts: Sequence[bool]) -> list[int]:
+        """The places of the text columns whose numbers or dates could be read two ways."""
+        table = self._table(lambda: iter(()), self.reading)
+        columns = Encoder(base, table).columns
+        open_ = {"number": not self.reading.decimal, "date": not self.reading.dates}
+        inputs = (i for i in base.inputs if open_.get(i.type) and not i.date_format)
+        return [at for i in inputs if texts[at := table.columns.index(columns[i.name])]]
+
+    def poll(self, batches: Iterable["RecordBatch"]) -> Iterator["RecordBatch"]:
+        """One row, with the decimal mark and the order of dates where a sample settles them."""
+        import pyarrow as pa
+
+        names = self._table(lambda: iter(()), self.reading).columns
+        parts = [Batch(pl.DataFrame(batch.rename_columns(names))) for batch in batches]
+        scorer, _ = _engine(self.text, self.name, self.reasons, self.output)
+        style = Encoder(scorer.base, self._table(lambda: iter(parts), self.reading)).style
+        mark = _settled(style.decimal_mark, ["1,250", "1.250"])
+        order = _settled(style.date_order, ["01/02/2003"])
+        found = [{".": "point", ",": "comma"}.get(mark or ""), order]
+        yield pa.record_batch([pa.array([each], pa.string()) for each in found], _STYLE)
+
+    def _table(self, batches: Callable[[], Iterator[Batch]], reading: Reading) -> Table:
+        return Table(_NAME, self.headers, batches, reading)
+
+
+def _settled(decide: Callable[[pl.Series], str], doubtful: list[str]) -> str | None:
+    try:
+        return decide(pl.Series(doubtful))
+    except Ambiguous:
+        return None

@@ -1,0 +1,97 @@
+"""A rule base as one SQL query that gives what `infer` gives.
+
+The engine's plan of primitives is translated step by step, so no shape or operator is defined
+here. NULL stands for NaN, and guards keep a database from raising errors where IEEE 754 has none.
+"""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from fuzzylang.errors import FuzzyError, listing, nearest
+from fuzzylang.interop.foreign import Converted
+from fuzzylang.interop.sql.cells import Column
+from fuzzylang.interop.sql.dialects import Dialect, find_dialect
+from fuzzylang.interop.sql.query import SOURCE, Query
+from fuzzylang.interop.sql.results import Results
+from fuzzylang.interop.sql.translation import Translator
+from fuzzylang.model.rulebase import RuleBase
+
+__all__ = ["export_sql"]
+
+
+def export_sql(
+    base: RuleBase,
+    dialect: str = "duckdb",
+    table: str = "applicants",
+    *,
+    reasons: int | None = None,
+    output: str | None = None,
+    keep: Sequence[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Converted:
+    """A query for the table's columns, or those to `keep`, then the columns that `infer` adds.
+
+    `columns` gives the column to read for an input, where it is not the one that the file names.
+    """
+    target, headers = find_dialect(dialect), _headers(base, columns or {})
+    for header in headers.values():
+        target.quote(header)
+    if keep is None and not target.tested:
+        keep = list(headers.values())
+    keep = None if keep is None else list(dict.fromkeys(keep))
+    terms = Translator(target)
+    sources = {i.name: Column(terms, i, headers[i.name], SOURCE) for i in base.inputs}
+    results = Results(base, terms, sources, reasons, output).columns
+    _require_distinct(target, "results", results)
+    _require_distinct(target, "columns", [*headers.values(), *(keep or ())])
+    numeric = {each.name for each in base.outputs if not each.values}
+    query = Query(target, _table_parts(table), results, numeric, keep).text()
+    heading = [
+        f"Written by fuzzylang for {target.title}. Change the rule file, not this query.",
+        f"SHA-256 of the rule file: {base.source.sha256}",
+        *([] if target.tested else [_untested(target)]),
+    ]
+    text = "".join(f"-- {line}\n" for line in heading) + query + "\n"
+    return Converted(text, tuple(_notes(target, list(headers.values()), list(results), keep)))
+
+
+def _headers(base: RuleBase, columns: Mapping[str, str]) -> dict[str, str]:
+    known = [name for input in base.inputs for name in (input.name, input.column)]
+    for name in columns:
+        if name not in known:
+            hint = f"\n  hint: did you mean `{near}`?" if (near := nearest(name, known)) else ""
+            raise FuzzyError(f"{base.source.name} has no input `{name}`{hint}")
+    return {i.name: columns.get(i.name, columns.get(i.column, i.column)) for i in base.inputs}
+
+
+def _table_parts(table: str) -> list[str]:
+    """`schema.table`. A part that holds a dot goes between double quotes."""
+    parts = next(csv.reader([table], delimiter=".")) if table.isprintable() else []
+    if not (parts and all(parts)):
+        raise FuzzyError(f"{table!r} is no name for a table; write it as TABLE or SCHEMA.TABLE")
+    return parts
+
+
+def _require_distinct(dialect: Dialect, kind: str, names: Iterable[str]) -> None:
+    first: dict[str, str] = {}
+    for name in names if dialect.folds_case else ():
+        if (other := first.setdefault(name.lower(), name)) != name:
+            raise FuzzyError(
+                f'{dialect.title} ignores case, so it cannot tell the {kind} "{other}" and '
+                f'"{name}" apart; rename one'
+            )
+
+
+def _untested(dialect: Dialect) -> str:
+    return f"The {dialect.title} dialect is untested: compare its results with `fuzzylang infer`."
+
+
+def _notes(
+    dialect: Dialect, headers: list[str], results: list[str], keep: Sequence[str] | None
+) -> Iterator[str]:
+    if not dialect.tested:
+        yield _untested(dialect) + " It keeps the columns that the rules read, or those of --keep."
+    doubled = [name for name in headers if name.lower() in map(str.lower, results)]
+    if doubled and keep is None and dialect.name in ("postgres", "spark"):
+        names = listing((f'"{name}"' for name in doubled), "and")
+        yield f"the query gives two columns called {names}; --keep lists the table's own and renames"
