@@ -130,6 +130,10 @@ def main() -> None:
     parser.add_argument("--only", default=",".join(parts))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        # Both sides get compiled bytecode, as pip leaves it; their first runs write it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
+        infer(make(10, "csv"))
         for name in options.only.split(","):
             parts[name](options.rows)
 
