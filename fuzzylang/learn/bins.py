@@ -26,14 +26,24 @@ def quantiles(x: Floats, levels: Floats) -> Floats:
 
 
 def knots(x: Floats) -> Floats:
-    """Round numbers spread over the data: the places where a term may start or end."""
+    """Round numbers spread over the data: the places where a term may start or end.
+
+    The least and the greatest value are among them unless they lie far out.
+    """
     values = np.unique(x)
     if len(values) <= 8:
         return values
     levels = _LEVELS[np.minimum(_LEVELS, 1 - _LEVELS) >= min(_FEWEST_BEYOND / len(x), 0.099)]
     slack = np.minimum(np.minimum(levels, 1 - levels) / 3, 0.035)
     lows, highs = quantiles(x, np.stack([levels - slack, levels + slack]))
-    return np.unique([roundest(low, high) for low, high in zip(lows, highs, strict=True)])
+    inner = [roundest(low, high) for low, high in zip(lows, highs, strict=True)]
+    span = inner[-1] - inner[0]
+    ends = [
+        end
+        for end in (values[0], values[-1])
+        if 0 < max(inner[0] - end, end - inner[-1]) < span / 5
+    ]
+    return np.unique([*inner, *(roundest(end - span / 100, end + span / 100) for end in ends)])
 
 
 def grades(clause: Clause, x: Floats, missing: NDArray[np.bool_]) -> Floats:
@@ -101,7 +111,7 @@ class Binned:
             terms.append(Term("rising" if share <= 0.5 else "falling", ends))
         count = len(self.feature.values)
         rarest_first = np.eye(count)[np.argsort(self.counts[:count], kind="stable")]
-        singles = rarest_first[:1] if count == 2 else rarest_first
+        singles = rarest_first[: count - 1] if count <= 2 else rarest_first
         terms += [Term("among", tuple(single)) for single in singles.tolist()]
         return [Clause(name, term) for term in [*terms, None]]
 

@@ -20,7 +20,11 @@ def predictions(text: str, data: Dataset, rows: Rows) -> Floats:
     base = build.parse(text)
     cells = Encoder(base, data.table).encode(data.batch)
     scores = Scorer(base).score({name: column[rows] for name, column in cells.items()}, len(rows))
-    return scores.outputs["pd" if data.goal.kind == "binary" else "prediction"]
+    name = "pd" if data.goal.kind == "binary" else "prediction"
+    if not data.goal.classes:
+        return scores.outputs[name]
+    places = [*map(data.goal.classes.index, base.variables[name].values), np.nan]
+    return np.array(places)[np.nan_to_num(scores.outputs[name], nan=-1).astype(np.intp)]
 
 
 def measure(data: Dataset, rows: Rows, predicted: Floats) -> Figures:

@@ -1,5 +1,6 @@
 """What is to be learned: bad or good, a number, ordered grades, or classes with no order."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +11,7 @@ from fuzzylang.analysis.outcomes import Kind, Outcomes, Target, read_outcomes
 from fuzzylang.errors import FuzzyError, listing, nearest
 from fuzzylang.learn.fitting import Floats
 from fuzzylang.learn.options import Options
+from fuzzylang.learn.profile import categories
 from fuzzylang.model.rulebase import Predicts, fold
 from fuzzylang.tables.cells import show_cell
 from fuzzylang.tables.table import Batch, Table
@@ -20,6 +22,7 @@ _KINDS: dict[str | None, Kind] = {
     "grades": "classes",
     "number": "numbers",
 }
+_MOST_NUMBERED = 10
 _AGENCY = ("aaa", "aa", "a", "bbb", "bb", "b", "ccc", "cc", "c", "d", "e", "f", "g")
 _MOODYS = ("aaa", "aa", "a", "baa", "ba", "b", "caa", "ca", "c")
 _SCALES = (
@@ -73,7 +76,8 @@ def read_goal(table: Table, batch: Batch, options: Options) -> Goal:
         raise FuzzyError(f"--bad and --good are for a binary outcome, and this one is {wanted}")
     if options.order and wanted != "grades":
         raise FuzzyError(f"--order is for grades, and --outcome says {wanted}")
-    outcomes = read_outcomes(table, batch, predicts, _KINDS.get(wanted))
+    labels = wanted is None and _labels(batch, table.find(predicts.column))
+    outcomes = read_outcomes(table, batch, predicts, "classes" if labels else _KINDS.get(wanted))
     if outcomes.kind != "classes":
         return Goal("binary" if outcomes.kind == "binary" else "number", outcomes)
     order = _stated(options.order, outcomes) if options.order else _customary(outcomes.classes)
@@ -85,6 +89,13 @@ def read_goal(table: Table, batch: Batch, options: Options) -> Goal:
             f'  hint: list them from best to worst, as in --order "{",".join(outcomes.classes)}"'
         )
     return Goal("grades", read_outcomes(table, batch, Predicts(predicts.column), classes=order))
+
+
+def _labels(batch: Batch, header: str) -> bool:
+    """Whether the column has a few words or small whole numbers, as grades 1 to 5 are."""
+    values = categories(batch, header).values
+    amounts = (re.search(r"\d\d\d|\d[.,]0*[1-9]|^-\d", value) for value in values)
+    return 2 < len(values) <= _MOST_NUMBERED and not any(amounts)
 
 
 def _customary(classes: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fuzzylang.learn import naming
+from fuzzylang.learn.choosing import Choice
 from fuzzylang.learn.draft import Clause, Model, Rule
 from fuzzylang.learn.goals import Goal
 from fuzzylang.learn.rounding import step_for, to_step
@@ -43,36 +44,27 @@ def rule_file(
     features: Sequence[Feature],
     fitted: Sequence[Sequence[Part]],
     monotone: Mapping[str, int],
-    cut_offs: Sequence[float] | None = None,
+    choice: Choice | None = None,
 ) -> str:
     """`fitted` has the parts for each of the goal's targets. `monotone` is as the user said it.
 
-    Grades become a `prediction` once there are `cut_offs`, the least score for each but the last.
+    Classes and grades have a `prediction` only once there is a `choice`.
     """
     results = class_outputs(goal) or [estimate(goal)]
     outputs = [_Output(goal, *pair) for pair in zip(results, fitted, strict=True)]
     models = [part.model for parts in fitted for part in parts]
-    clauses = [
-        clause
-        for output in outputs
-        for rule, gate in output.rules
-        for clause in (*rule.condition, *filter(None, [gate]))
-    ]
-    writer = Writer(features, [let for model in models for let in model.lets], clauses)
+    rules = [(rule, gate, output.start) for output in outputs for rule, gate in output.rules]
+    writer = Writer(features, [let for model in models for let in model.lets], rules)
     blocks = writer.declarations({*monotone, *(name for model in models for name in model.reads)})
     for output in outputs:
         blocks += output.declarations()
-    if goal.kind == "classes" or cut_offs is not None:
-        values = wrapped("values ", list(map(spelling.text, goal.classes)))
-        default = f"{INDENT}default {spelling.text(goal.classes[-1])}"
-        blocks.append(
-            "\n".join(["output prediction using first", values, default, *_predicts(goal)])
-        )
+    if choice:
+        lines = ["output prediction using first"]
+        lines.append(wrapped("values ", list(map(spelling.text, choice.values))))
+        lines.append(f"{INDENT}default {spelling.text(choice.values[-1])}")
+        blocks.append("\n".join([*lines, *_predicts(goal)]))
     blocks += ["\n".join(output.rule_lines(writer)) for output in outputs]
-    if goal.kind == "classes":
-        blocks.append("\n".join(_likeliest(goal.classes, results)))
-    elif cut_offs is not None:
-        blocks.append("\n".join(_graded(goal.classes, cut_offs)))
+    blocks.append("\n".join(choice.rules() if choice else ()))
     blocks.append("\n".join(outputs[0].promise(name, sign) for name, sign in monotone.items()))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -86,43 +78,28 @@ def _predicts(goal: Goal) -> list[str]:
     return [f"{line} = {', '.join(map(spelling.cell, predicts.bad))}", *good]
 
 
-def _likeliest(classes: Sequence[str], chances: Sequence[str]) -> Iterator[str]:
-    for place, (name, own) in enumerate(zip(classes[:-1], chances, strict=False)):
-        later = chances[place + 1 :]
-        rival = f"max({', '.join(later)})" if len(later) > 1 else later[0]
-        rule = own.replace("chance", "choose", 1)
-        yield f"{rule}: IF {own} >= {rival} THEN prediction IS {spelling.text(name)}"
-
-
-def _graded(grades: Sequence[str], cut_offs: Sequence[float]) -> Iterator[str]:
-    names = naming.Names()
-    for grade, cut_off in zip(grades, cut_offs, strict=False):
-        name = naming.slug(f"grade {grade}".replace("+", " plus ").replace("-", " minus "), "grade")
-        least = spelling.number(cut_off)
-        yield f"{names.take(name)}: IF score >= {least} THEN prediction IS {spelling.text(grade)}"
-
-
 class _Output:
     """The output that a target's rules conclude, and the formula that makes `result` of it."""
 
     def __init__(self, goal: Goal, result: str, parts: Sequence[Part]) -> None:
         self.goal, self.result, self.model = goal, result, parts[0].model
-        self.name, self.factor, start, self.formula = result, 1.0, 0.0, ""
+        self.name, self.factor, zero, self.formula = result, 1.0, 0.0, ""
         if goal.kind in ("binary", "classes") and not self.model.probability:
             own = "" if goal.kind == "binary" else result.removeprefix("chance")
             if self.model.kind != "points":
                 self.name = f"log_odds{own}"
                 self.formula = f"1 / (1 + exp(-{self.name}))"
             elif goal.kind == "binary":
-                self.name, self.factor, start = "score", -_POINTS, _EVEN
+                self.name, self.factor, zero = "score", -_POINTS, _EVEN
                 self.formula = "probability(score)"
             else:
                 self.name, self.factor = f"score{own}", _POINTS
                 self.formula = f"1 / (1 + 2^(-{self.name} / {_DOUBLING}))"
+        self.start = result.removeprefix("chance_") if goal.kind == "classes" else ""
         self.terms: dict[str, str] = {}
         self.rules = [(rule, part.gate) for part in parts for rule in self._own_terms(part.model)]
         if self.model.kind == "points":
-            self._put_on_scale(parts, start)
+            self._put_on_scale(parts, zero)
 
     def _own_terms(self, model: Model) -> Iterator[Rule]:
         """Its rules, with new names for output terms that another segment has defined otherwise."""
@@ -135,14 +112,14 @@ class _Output:
             named = isinstance(rule.conclusion, str)
             yield replace(rule, conclusion=renamed[str(rule.conclusion)]) if named else rule
 
-    def _put_on_scale(self, parts: Sequence[Part], start: float) -> None:
+    def _put_on_scale(self, parts: Sequence[Part], zero: float) -> None:
         """Whole points, or three digits of a number; a segment's own base becomes a rule."""
         bases = [part.model.base for part in parts]
         common = sum(bases) / len(bases)
         largest = max((abs(float(rule.conclusion)) for rule, _ in self.rules), default=common)
         step = step_for(largest) if self.goal.kind == "number" else 1.0
         step /= 100 if self.model.lets else 1  # a network's weights are not for reading
-        self.base = to_step(start + self.factor * common, step)
+        self.base = to_step(zero + self.factor * common, step)
         own = [
             (Rule((), b - common, b > common), p.gate) for b, p in zip(bases, parts, strict=True)
         ]
@@ -168,13 +145,12 @@ class _Output:
         return ["\n".join([*lines, *self.terms.values()]), *formula]
 
     def rule_lines(self, writer: Writer) -> Iterator[str]:
-        start = self.result.removeprefix("chance_") if self.goal.kind == "classes" else ""
         for place, (rule, gate) in enumerate(self.rules):
             if place and gate != self.rules[place - 1][1]:
                 yield ""
             if self.goal.kind != "binary":  # only there does a higher estimate count against
                 rule = replace(rule, adverse=self.goal.kind != "grades" or not rule.adverse)
-            yield writer.rule(rule, self._conclusion(rule.conclusion), gate, start)
+            yield writer.rule(rule, self._conclusion(rule.conclusion), gate, self.start)
 
     def _conclusion(self, value: float | str) -> str:
         if isinstance(value, str):

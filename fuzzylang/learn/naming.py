@@ -105,6 +105,7 @@ def term_names(
             side = {1: "above", -1: "below", 0: "near"}[facing(term)]
             place = middle(term) if term.shape != "rising" else term.numbers[0]
             place = term.numbers[1] if term.shape == "falling" else place
+            place *= 100 if feature and feature.percent else 1
             digits = f"{abs(place):.3g}" if abs(place) < 1000 else f"{abs(place):.0f}"
             wishes[term].append(slug(f"{side} {'minus ' * (place < 0)}{digits}", side))
     names = Names(taken)

@@ -121,7 +121,7 @@ class Recipe:
         for field in fields(self.options):
             if (value := getattr(self.options, field.name)) != field.default:
                 found[field.name] = value
-        return {**found, "max_rules": self.max_rules, **vars(self.settings)}
+        return {**found, **vars(self.settings)}
 
 
 def method(name: MethodName) -> Method:

@@ -8,9 +8,9 @@ from fuzzylang.learn.draft import Condition
 from fuzzylang.learn.fitting import Floats, gram
 from fuzzylang.learn.scorecard import Scorecard, is_graded, terms_of
 
-# Two copies of a rule share its points and so halve its ridge. A rule that the others reproduce
-# but for this share of its variance is such a copy, unless its own data outweigh its ridge.
-_LEAST_NOVELTY = 0.2
+# A near copy of a rule would share its points, and so halve its ridge, while saying nothing new.
+# So a rule must also earn its price when the ridge on the others is only this share of itself.
+_LOOSE = 0.2
 
 
 def reselect(card: Scorecard, offered: Sequence[Condition], additions: int) -> Scorecard:
@@ -37,11 +37,12 @@ class _Pool:
         self.most = space.task.max_rules
         self.conditions = [*card.conditions, *offered]
         self.strengths = np.vstack([card.strengths, space.strengths(offered)])
-        self.plain = gram(self.strengths, curvature)
-        self.target = self.strengths @ pull + self.plain[:, : len(card.points)] @ card.points
-        self.plain += 1e-6 * np.eye(len(self.conditions))
+        plain = gram(self.strengths, curvature)
+        self.target = self.strengths @ pull + plain[:, : len(card.points)] @ card.points
+        plain += 1e-6 * np.eye(len(self.conditions))
         self.ridge = np.array([space.ridge(condition) for condition in self.conditions])
-        self.matrix = self.plain + np.diag(self.ridge)
+        self.matrix = plain + np.diag(self.ridge)
+        self.loose = plain + np.diag(_LOOSE * self.ridge)
         self.signs = np.array([space.sign(condition) for condition in self.conditions])
         terms = {clause: place for place, clause in enumerate(terms_of(self.conditions))}
         self.uses = np.zeros((len(self.conditions), len(terms)))
@@ -53,21 +54,22 @@ class _Pool:
 
     def gains(self, chosen: list[int]) -> Floats:
         """What adding each rule would save, less its price."""
-        through, spread = _regress(self.matrix, chosen)
-        lift = self.target - self.target[chosen] @ through
-        gains: Floats = lift**2 / spread / 2 - self._prices(chosen, users=0)
+        lift, spread = _beside(self.matrix, self.target, chosen)
+        loose_lift, loose_spread = _beside(self.loose, self.target, chosen)
+        loose_spread += (1 - _LOOSE) * self.ridge
+        saved = np.minimum(lift**2 / spread, loose_lift**2 / loose_spread) / 2
+        gains: Floats = saved - self._prices(chosen, users=0)
         gains -= np.where(lift > 0, self.contrary[1], self.contrary[0])
-        least = np.minimum(_LEAST_NOVELTY * _regress(self.plain, [0])[1], self.ridge) + 1e-3
-        gains[(self.signs * lift < 0) | (_regress(self.plain, chosen)[1] < least)] = -np.inf
+        gains[(self.signs * lift < 0) | (lift * loose_lift <= 0)] = -np.inf
         return gains
 
     def pruned(self, chosen: list[int]) -> list[int]:
         """The choice without rules that have the wrong sign, do not pay, or are too many."""
         while len(chosen) > 1:
-            inverse = np.linalg.inv(self.matrix[np.ix_(chosen, chosen)])
-            points = inverse @ self.target[chosen]
-            allowed = np.where(self.signs[chosen] * points < 0, -1, 1)
-            worth = allowed * points**2 / np.diag(inverse) / 2 - self._prices(chosen, 1)[chosen]
+            points, saved = _savings(self.matrix, self.target, chosen)
+            saved = np.minimum(saved, _savings(self.loose, self.target, chosen)[1])
+            worth = np.where(self.signs[chosen] * points < 0, -1, 1) * saved
+            worth -= self._prices(chosen, users=1)[chosen]
             worth -= np.where(points > 0, self.contrary[1, chosen], self.contrary[0, chosen])
             worth[self._covered(chosen)] = -np.inf
             weakest = 1 + int(worth[1:].argmin())
@@ -89,7 +91,15 @@ class _Pool:
         return prices
 
 
-def _regress(matrix: Floats, chosen: list[int]) -> tuple[Floats, Floats]:
-    """Every rule as a mix of the chosen ones, and the variance that this leaves."""
-    through = np.linalg.solve(matrix[np.ix_(chosen, chosen)], matrix[chosen]).astype(np.float64)
-    return through, np.maximum(np.diag(matrix) - (matrix[chosen] * through).sum(0), 1e-9)
+def _beside(matrix: Floats, target: Floats, chosen: list[int]) -> tuple[Floats, Floats]:
+    """For each rule, the pull and the curvature that remain once the chosen ones are fitted."""
+    through = np.linalg.solve(matrix[np.ix_(chosen, chosen)], matrix[chosen])
+    spread = np.diag(matrix) - (matrix[chosen] * through).sum(0)
+    return target - target[chosen] @ through, np.maximum(spread, 1e-9)
+
+
+def _savings(matrix: Floats, target: Floats, chosen: list[int]) -> tuple[Floats, Floats]:
+    """The chosen rules' points, and what dropping each alone would cost."""
+    inverse = np.linalg.inv(matrix[np.ix_(chosen, chosen)])
+    points = inverse @ target[chosen]
+    return points, points**2 / np.diag(inverse) / 2

@@ -7,16 +7,17 @@ import numpy as np
 
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.learn import layout, naming
+from fuzzylang.learn.choosing import Choice, graded, likeliest
 from fuzzylang.learn.dataset import Dataset
-from fuzzylang.learn.fitting import Floats, Loss, Rows, newton
+from fuzzylang.learn.fitting import Floats, Loss, Rows
 from fuzzylang.learn.layout import Part
 from fuzzylang.learn.options import Recipe
-from fuzzylang.learn.rounding import roundest
 from fuzzylang.learn.screening import ranked
 from fuzzylang.learn.segments import Segment, segments
 from fuzzylang.learn.task import Feature, Progress, Task
 from fuzzylang.model import build
 
+_RULES_FOR_A_CLASS = 8
 _WORSE = {"binary": 1, "grades": -1}
 
 
@@ -65,19 +66,29 @@ class Training:
                 stage = progress.stage(restart, options.restarts)
                 attempts.append(self._fit(inputs, found, options.seed + 1009 * restart, stage))
         fitted = min(attempts, key=self._loss) if len(attempts) > 1 else attempts[0]
-        cut_offs = None
-        if self.goal.kind == "grades":
-            cut_offs = _cut_offs(self._estimates(fitted)[0], self.losses[0], len(self.goal.classes))
+        choice = self._choice(fitted)
         notes = [note, *(note for parts in fitted for part in parts for note in part.model.notes)]
+        if choice and (never := [name for name in self.goal.classes if name not in choice.values]):
+            notes.append(f"never the likeliest, so not among the predictions: {', '.join(never)}")
         return Trained(
-            self._text(fitted, cut_offs), list(filter(None, dict.fromkeys(notes))), ranking
+            self._text(fitted, choice), list(filter(None, dict.fromkeys(notes))), ranking
         )
+
+    def _choice(self, fitted: Sequence[Sequence[Part]]) -> Choice | None:
+        goal = self.goal
+        if goal.kind == "classes":
+            return likeliest(goal.classes, layout.class_outputs(goal), self._estimates(fitted))
+        if goal.kind == "grades":
+            return graded(goal.classes, self._estimates(fitted)[0], self.losses[0])
+        return None
 
     def _fit(
         self, inputs: Sequence[Feature], found: Sequence[Segment], seed: int, progress: Progress
     ) -> list[list[Part]]:
         """A model for each target and segment. Rules that pick the class count toward the limit."""
         rules = (self.recipe.max_rules - max(len(self.goal.classes) - 1, 0)) // len(self.losses)
+        if self.recipe.options.max_rules is None:
+            rules = max(rules, _RULES_FOR_A_CLASS)
         worse, count = _WORSE.get(self.goal.kind, 0), len(self.losses) * len(found)
         prefix = "unit_"
         while any(feature.name.startswith(prefix) for feature in self.features.values()):
@@ -102,11 +113,9 @@ class Training:
             fitted[target].append(Part(model, segment.gate))
         return fitted
 
-    def _text(
-        self, fitted: Sequence[Sequence[Part]], cut_offs: Sequence[float] | None = None
-    ) -> str:
+    def _text(self, fitted: Sequence[Sequence[Part]], choice: Choice | None = None) -> str:
         features = list(self.features.values())
-        return layout.rule_file(self.goal, features, fitted, self.monotone, cut_offs)
+        return layout.rule_file(self.goal, features, fitted, self.monotone, choice)
 
     def _estimates(self, fitted: Sequence[Sequence[Part]]) -> list[Floats]:
         """What the text says of each target on these rows."""
@@ -123,27 +132,3 @@ class Training:
             chance = np.clip(estimate, 1e-9, 1 - 1e-9)
             total += loss(np.log(chance / (1 - chance)) if loss.binary else estimate)
         return total if np.isfinite(total) else np.inf
-
-
-def _cut_offs(score: Floats, loss: Loss, count: int) -> list[float]:
-    """For each grade but the worst, the score at which it or a better one becomes the likelier.
-
-    Where the rows allow it, every grade keeps some of their scores, so none is out of reach.
-    """
-    seen, standard = np.unique(score), (score - score.mean()) / (score.std() or 1)
-    lines, wishes = np.vstack([np.ones(len(score)), standard]), []
-    for grade in range(count - 1):
-        better = Loss(np.where(loss.y >= 100 * (count - grade), 1.0, 0.0), loss.weight, binary=True)
-        (level, slope), _ = newton(lines, better, np.array([0.01, 0.01]))
-        wishes.append(score.mean() - score.std() * level / max(slope, 1e-9))
-    if len(seen) < count:
-        return [100.0 * (count - grade) - 50 for grade in range(count - 1)]
-    cut_offs, above = [], len(seen)
-    for grade, wish in enumerate(wishes):
-        place = int(np.clip(np.searchsorted(seen, wish), count - 1 - grade, above - 1))
-        low, high = seen[place - 1], seen[place]
-        if count - 1 - grade < place < above - 1:
-            low, high = max(wish - 2, seen[count - 2 - grade]), min(wish + 2, seen[above - 1])
-        cut_offs.append(roundest(low + (high - low) / 100, high - (high - low) / 100))
-        above = int(np.searchsorted(seen, cut_offs[-1]))
-    return cut_offs

@@ -75,24 +75,46 @@ def input_lines(feature: Feature) -> list[str]:
 
 
 class Writer:
-    """Names the terms that these rules use, and then writes declarations and rules with them."""
+    """Names the terms that these rules use, and then writes declarations and rules with them.
+
+    Each rule comes with the `gate` and `start` that `rule` will be given. A term that only one
+    segment or class uses is named within it: `high_retail`.
+    """
 
     def __init__(
-        self, features: Iterable[Feature], lets: Iterable[Let], clauses: Iterable[Clause]
+        self,
+        features: Iterable[Feature],
+        lets: Iterable[Let],
+        rules: Iterable[tuple[Rule, Clause | None, str]],
     ) -> None:
         self.features = {feature.name: feature for feature in features}
         self.lets = {let.name: let for let in lets}
-        terms: dict[str, dict[Term, None]] = {}
-        for clause in clauses:
-            own = terms.setdefault(clause.variable, {})
-            if clause.term and self._value(clause) is None:
-                own[clause.term] = None
-        self.terms = {
-            variable: naming.term_names(list(own), self.features.get(variable))
-            for variable, own in terms.items()
-        }
-        self._short = naming.short_names(terms)
+        owners: dict[str, dict[Term, str]] = {}
+        for rule, gate, start in rules:
+            for clause in (*rule.condition, *filter(None, [gate])):
+                own = owners.setdefault(clause.variable, {})
+                owner = "" if clause is gate else self._owner(gate, start)
+                if clause.term and self._value(clause) is None:
+                    own[clause.term] = owner if own.get(clause.term, owner) == owner else ""
+        self.terms: dict[str, dict[Term, str]] = {variable: {} for variable in owners}
+        self._meanings: dict[tuple[str, Term], str] = {}
+        for variable, own in owners.items():
+            self._name_terms(variable, own)
+        self._short = naming.short_names(owners)
         self._rule_names = naming.Names()
+
+    def _owner(self, gate: Clause | None, start: str) -> str:
+        segment = self._value(gate) or (gate.term and gate.term.name) if gate else ""
+        return "_".join(filter(None, (start, *naming.words(segment or "")[:3])))
+
+    def _name_terms(self, variable: str, owners: Mapping[Term, str]) -> None:
+        names, distinct = naming.Names(), sorted(set(owners.values()))
+        for owner in distinct:
+            terms = [term for term in owners if owners[term] == owner]
+            for term, word in naming.term_names(terms, self.features.get(variable)).items():
+                self._meanings[variable, term] = word
+                wish = f"{word}_{owner}" if owner and len(distinct) > 1 else word
+                self.terms[variable][term] = names.take(wish)
 
     def declarations(self, also: Iterable[str]) -> list[str]:
         """Every input that a rule reads, or a let, or that is in `also`; then the lets."""
@@ -137,11 +159,14 @@ class Writer:
         return self.features[clause.variable].values[term.numbers.index(1)]
 
     def _word(self, clause: Clause) -> str:
-        return self.terms[clause.variable][clause.term] if clause.term else "missing"
+        return self._meanings[clause.variable, clause.term] if clause.term else "missing"
 
     def _clause(self, clause: Clause) -> str:
         value = self._value(clause)
-        said = self._word(clause) if value is None else spelling.text(value)
+        if value is not None:
+            said = spelling.text(value)
+        else:
+            said = self.terms[clause.variable][clause.term] if clause.term else "missing"
         return f"{clause.variable} IS {'NOT ' * clause.negated}{said}"
 
     def _name(self, rule: Rule, gate: Clause | None, start: str) -> str:
@@ -157,7 +182,7 @@ class Writer:
             parts = [self._short[clause.variable] for clause in rule.condition]
             parts = parts if len("_and_".join(parts)) <= 45 else [f"{parts[0]}_combined"]
         own = rule.name or ("_or_" if rule.either else "_and_").join(parts) or "baseline"
-        name = "_".join(filter(None, (start, word(gate) if gate else "", own)))
+        name = "_".join(filter(None, (self._owner(gate, start), own)))
         return self._rule_names.take(name if name.isidentifier() else f"segment_{name}")
 
     def _because(self, rule: Rule) -> str:
