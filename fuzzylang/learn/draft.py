@@ -74,6 +74,7 @@ class Model:
     probability: bool = False
     lets: tuple[Let, ...] = ()
     terms: Mapping[str, Term] = field(default_factory=dict)
+    range: tuple[float, float] | None = None
     lines: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

@@ -96,6 +96,7 @@ class _Output:
                 self.name, self.factor = f"score{own}", _POINTS
                 self.formula = f"1 / (1 + 2^(-{self.name} / {_DOUBLING}))"
         self.start = result.removeprefix("chance_") if goal.kind == "classes" else ""
+        self.ends = [end for part in parts for end in part.model.range or ()]
         self.terms: dict[str, str] = {}
         self.rules = [(rule, part.gate) for part in parts for rule in self._own_terms(part.model)]
         if self.model.kind == "points":
@@ -134,6 +135,10 @@ class _Output:
 
     def declarations(self) -> list[str]:
         lines = [f"base {spelling.number(self.base)}"] if self.model.kind == "points" else []
+        if self.ends:
+            lines.append(
+                f"range {spelling.number(min(self.ends))} to {spelling.number(max(self.ends))}"
+            )
         lines += self.model.lines
         if self.factor < 0:
             lines.append(_ODDS)

@@ -183,7 +183,7 @@ class Writer:
             parts = parts if len("_and_".join(parts)) <= 45 else [f"{parts[0]}_combined"]
         own = rule.name or ("_or_" if rule.either else "_and_").join(parts) or "baseline"
         name = "_".join(filter(None, (self._owner(gate, start), own)))
-        return self._rule_names.take(name if name.isidentifier() else f"segment_{name}")
+        return self._rule_names.take(name if name.isidentifier() else f"for_{name}")
 
     def _because(self, rule: Rule) -> str:
         """What counts against an applicant: the condition, or for a reward the lack of it."""
