@@ -57,6 +57,8 @@ def main():
     measure("rules shuffled", rewritten(lambda rules: rng.sample(rules, len(rules))))
     measure("one rule removed", rewritten(lambda rules: rules[1:]))
     measure("every rule reweighted", rewritten(lambda rules: [f"{r} WEIGHT 0.5" for r in rules]))
+    inert = rewritten(lambda rules: [*rules, rules[0] + " WEIGHT 0"])
+    measure("a rule that alters nothing, so every search runs", inert)
     measure("terms renamed, rules edited and shuffled", unrelated(rng))
 
 

@@ -144,6 +144,18 @@ def test_an_applicant_is_found_for_a_slight_change(before, after, output):
     assert old.infer_one(applicant)[output] != new.infer_one(applicant)[output]
 
 
+def test_an_applicant_is_found_for_one_narrow_rule_in_a_large_file():
+    head = "".join(f"input {name}\n" for name in "abcd") + "output y using points\n"
+    rules = "".join(
+        f"IF a = {n} AND b = {n} AND c = {n} AND d = {n} THEN y += 1\n" for n in range(350)
+    )
+    old, new = (
+        parse(head + rules),
+        parse(head + rules.replace("340 THEN y += 1", "340 THEN y += 2")),
+    )
+    assert diff(old, new).example.inputs == dict.fromkeys("abcd", 340)
+
+
 def test_no_applicant_is_claimed_where_there_is_none(run):
     Path("new.fuzz").write_text(OLD.replace("b > 0", "NOT b <= 0"))
     assert "found no applicant" in run().stdout

@@ -27,7 +27,7 @@ def edited(before, after):
         ("50, 80, 100", "40, 70, 100", "term_moved", "starts at 40, was 50; peaks at 70, was 80"),
         ("rising(0.3, 0.6)", "s_curve(0.3, 0.6)", "term_moved", "is now s_curve(0.3, 0.6), was"),
         ("peak: 1", "peak: 2", "term_moved", "now has phase season(month(opened), peak: 2"),
-        ('"parents": 0.6', '"own": 0.6', "term_moved", 'among("rent", "own": 0.6)'),
+        ('"parents": 0.6', '"own": 0.6', "term_moved", '"own" 0.6, was 0; grades "parents" 0,'),
         ("x / 2", "2 / x", "term_moved", "is now formula(2 / x + 0.1)"),
         ("income * 3 - debt", "debt - income * 3", "term_moved", "limit usual is now debt -"),
         ("heavy", "large", "term_renamed", "burden heavy is renamed large"),
@@ -173,6 +173,18 @@ def test_other_spellings_are_no_change(before, after):
 )
 def test_order_and_brackets_count_where_they_alter_a_result(before, after):
     assert len(changes(*(f"input a\ninput b\noutput {y}" for y in (before, after)))) == 1
+
+
+def test_of_a_long_shape_only_the_point_that_moved_is_quoted():
+    text = "input a\n t = points(0: 0, {}: 1, 9: 0.2)\noutput y = a"
+    (change,) = changes(text.format(5), text.format(6))
+    assert change.summary == "a t now has the point 6: 1, was 5: 1"
+
+
+def test_a_chain_of_renamed_lets_is_followed():
+    text = "input a\nlet {0} = a + 1\nlet {1} = {0} * 2\noutput y = {1}"
+    found = changes(text.format("p", "q"), text.format("r", "s"))
+    assert [c.summary for c in found] == ["let p is renamed r", "let q is renamed s"]
 
 
 def test_of_two_conclusions_for_one_first_output_the_order_counts():

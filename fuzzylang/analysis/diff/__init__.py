@@ -52,7 +52,7 @@ def diff(
     if table is not None:
         return replace(found, impact=find_impact(sides, findings, table, target))
     if example and found.can_alter_results:
-        return replace(found, example=Witness(sides).find())
+        return replace(found, example=Witness(sides, findings).find())
     return found
 
 

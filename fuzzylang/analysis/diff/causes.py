@@ -25,11 +25,12 @@ Group = Sequence[tuple[int, Edit]]
 
 
 class Effect(NamedTuple):
-    """The lead number's total movement, and the shares of moved decisions and results."""
+    """The lead number's total movement, and the shares of moved decisions, results and rows."""
 
     movement: float
     decisions: float
     results: float
+    rows: float
 
 
 class Trials:
@@ -72,12 +73,15 @@ class Trials:
                 change=group[0][0],
                 movement=effect.movement / total if total else None,
                 decisions=effect.decisions if self.decided.any() else None,
+                rows=effect.rows,
                 results=effect.results if self.flipped.any() else None,
             )
             for group, effect in tried
             if len(group) == 1 and any(effect)
         ]
-        causes.sort(key=lambda c: -max(c.movement or 0, c.decisions or 0, c.results or 0))
+        causes.sort(
+            key=lambda c: (-max(c.movement or 0, c.decisions or 0, c.results or 0), -c.rows)
+        )
         return tuple(causes), len(edits) - sum(len(group) == 1 for group, _ in tried)
 
     def _tried(self, edits: Group) -> list[tuple[Group, Effect | None]]:
@@ -107,6 +111,7 @@ class Trials:
             movement=float(abs(lead.move).sum()) if lead else 0.0,
             decisions=_share(decision.move != 0, self.decided) if decision else 0.0,
             results=_share(flips, self.flipped),
+            rows=float(results.any_changed(found, self.rows).mean()),
         )
 
     def _score(self, base: RuleBase) -> Scores:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzylang.analysis import metrics
 from fuzzylang.analysis.diff import results
 from fuzzylang.analysis.diff.causes import Trials
 from fuzzylang.analysis.diff.findings import Finding
@@ -14,7 +13,6 @@ from fuzzylang.analysis.diff.records import Applicant, Impact, Move, OutputImpac
 from fuzzylang.analysis.diff.results import Column
 from fuzzylang.analysis.evaluation.breakdowns import unscored_causes
 from fuzzylang.analysis.outcomes import Target
-from fuzzylang.analysis.records import known
 from fuzzylang.engine.plan import Floats
 from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.results import Scored, score_batch
@@ -90,14 +88,14 @@ def _moves(column: Column, bad: Floats | None) -> tuple[Move, ...]:
     cells, places, counts = np.unique(
         (old * len(labels) + new).astype(np.intp), return_inverse=True, return_counts=True
     )
+    y = np.full(len(places), np.nan) if bad is None else bad
+    bads, outcomes = (np.bincount(places, marks) for marks in (y == 1, ~np.isnan(y)))
     return tuple(
         Move(
             old=labels[cell // len(labels)],
             new=labels[cell % len(labels)],
             rows=int(counts[at]),
-            bad_rate=None
-            if bad is None
-            else known(metrics.mean(bad[(places == at) & ~np.isnan(bad)])),
+            bad_rate=float(bads[at] / outcomes[at]) if outcomes[at] else None,
         )
         for at, cell in enumerate(cells.tolist())
     )

@@ -1,7 +1,7 @@
 """Which variable and which term of the new file each of the old file's became."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
@@ -96,29 +96,30 @@ def _term_uses(base: RuleBase) -> Uses:
 
 
 def _renamed_variables(old: RuleBase, new: RuleBase) -> dict[str, str]:
-    pairing = Pairing([*old.variables.values()], [*new.variables.values()])
-
-    def renamed() -> dict[str, str]:
-        return {a.name: b.name for a, b in pairing if a and b and a.name != b.name}
-
-    def formula(variable: Variable) -> Hashable:
-        expression = variable.node.expression
-        return (
-            (variable.node.keyword, expression_form(so_far.node(expression)))
-            if expression
-            else None
-        )
-
+    pairing = Pairing(*([base.variables[name] for name in base.order] for base in (old, new)))
     pairing.by(lambda v: v.name)
     pairing.by(lambda v: fold(v.column) if isinstance(v, Input) else None)
     pairing.by(lambda v: (v.node.keyword, v.node.kind, v.node.lines), only_if_sole=True)
     pairing.by(lambda v: (v.kind, v.values) if isinstance(v, Output) else None, only_if_sole=True)
-    paired = -1
-    while pairing.open and paired < (paired := len(pairing.partners)):
-        so_far = Renaming(renamed())
-        pairing.by(formula)
+    _pair_formulas(pairing)
     pairing.by(lambda v: v.type if isinstance(v, Output) else None, only_if_sole=True)
-    return renamed()
+    return {a.name: b.name for a, b in pairing if a and b and a.name != b.name}
+
+
+def _pair_formulas(pairing: Pairing[Variable]) -> None:
+    """Each variable comes after those that it reads, so their new names are known by then."""
+    names = {a.name: b.name for a, b in pairing if a and b}
+    news = {
+        (new.node.keyword, expression_form(new.node.expression)): place
+        for place, new in pairing.free_new.items()
+        if new.node.expression
+    }
+    for place, old in list(pairing.free_old.items()):
+        if old.node.expression:
+            form = expression_form(Renaming(names).node(old.node.expression))
+            if (partner := news.pop((old.node.keyword, form), None)) is not None:
+                pairing.join(place, partner)
+                names[old.name] = pairing.new[partner].name
 
 
 def _overlaps(pairing: Pairing[_Owned]) -> Iterator[tuple[float, int, int]]:

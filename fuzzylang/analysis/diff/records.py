@@ -113,12 +113,14 @@ class Applicant:
 class Cause:
     """What `changes[change]` does to the old file on its own. `movement` is its share of all the
     movement that changes make on their own in the lead output. `decisions` is the share of the
-    moved decisions, and `results` of the results gained or lost, that it brings about."""
+    moved decisions, `results` of the results gained or lost, and `rows` of the changed rows, that
+    it also changes."""
 
     change: int
     movement: float | None
     decisions: float | None
     results: float | None
+    rows: float
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import cast
 
 from fuzzylang.analysis.diff.findings import Finding, Reorder, Swap, called, change, locked_rules
@@ -144,11 +145,11 @@ def _reordered(sides: Sides, output: str, pairs: list[Pair]) -> Iterator[Finding
         f"{names[at]} now comes {f'before {names[at + 1]}' if at + 1 < len(names) else 'last'}"
         for at in moved
     )
-    rank = {pair: at for at, pair in enumerate(before)}
+    latest = accumulate((old.place for old, _ in pairs), max)
     locked = [
-        pair[1].rule
-        for at, pair in enumerate(pairs)
-        if pair[0].form.locked and any(rank[earlier] > rank[pair] for earlier in pairs[:at])
+        new.rule
+        for (old, new), ahead in zip(pairs, latest, strict=True)
+        if old.form.locked and ahead > old.place
     ]
     found = Change(
         kind="rules_reordered",

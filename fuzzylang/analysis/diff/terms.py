@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import cast
 
 from fuzzylang.analysis.diff.findings import Finding, Swap, called, change, locked_rules
-from fuzzylang.analysis.diff.forms import term_form
+from fuzzylang.analysis.diff.forms import expression_form, term_form
 from fuzzylang.analysis.diff.names import Sides
 from fuzzylang.analysis.diff.records import Kind, TermPair
 from fuzzylang.analysis.records import quoted
-from fuzzylang.model.rulebase import Term
+from fuzzylang.model.rulebase import Term, Variable, fold
+from fuzzylang.model.shapes import Among
 from fuzzylang.syntax import nodes, spelling
 
 _RISES, _FALLS = ("starts at", "is full from"), ("is full up to", "ends at")
@@ -83,25 +84,38 @@ def _words(sides: Sides, pair: TermPair, old: Term | None) -> tuple[Kind, str] |
 
 
 def _moves(sides: Sides, variable: str, old: Term, new: Term) -> Iterator[str]:
-    shape_before, phase_before = term_form(old, sides.old.variables[variable])
-    shape_after, phase_after = term_form(new, sides.new.variables[variable])
-    before, after = old.node.definition, new.node.definition
-    alike = type(old.shape) is type(new.shape)
-    if alike and old.shape and new.shape and new.shape.name in _PARAMETERS:
-        arguments = (cast(nodes.Call, call).arguments for call in (before, after))
-        numbers = old.shape.parameters, new.shape.parameters
-        lead = "now "
-        for words, x, y, a, b in zip(
-            _PARAMETERS[new.shape.name], *numbers, *arguments, strict=True
-        ):
-            if x != y:
-                yield f"{lead}{words} {quoted(sides.new, b)}, was {quoted(sides.old, a)}"
-                lead = ""
-    elif shape_before != shape_after:
-        yield f"is now {quoted(sides.new, after)}, was {quoted(sides.old, before)}"
+    owners = sides.old.variables[variable], sides.new.variables[variable]
+    (shape_before, phase_before), (shape_after, phase_after) = map(term_form, (old, new), owners)
+    if shape_before != shape_after:
+        now, was = quoted(sides.new, new.node.definition), quoted(sides.old, old.node.definition)
+        parts = [*_moved_numbers(sides, old, new), *_moved_grades(old, new, *owners)]
+        yield f"now {'; '.join(parts)}" if parts else f"is now {now}, was {was}"
     if phase_before != phase_after:
         now = f"phase {quoted(sides.new, new.phase)}" if new.phase else "no phase"
         yield f"now has {now}, was {quoted(sides.old, old.phase) if old.phase else 'none'}"
+
+
+def _moved_numbers(sides: Sides, old: Term, new: Term) -> Iterator[str]:
+    """Nothing unless both have the same shape, with as many numbers."""
+    before, after = old.node.definition, new.node.definition
+    if not (isinstance(before, nodes.Call) and isinstance(after, nodes.Call) and new.shape):
+        return
+    if (before.function, len(before.arguments)) == (after.function, len(after.arguments)):
+        points = ["has the point"] * len(after.arguments) * (after.function == "points")
+        names = _PARAMETERS.get(after.function, points)
+        for words, a, b in zip(names, before.arguments, after.arguments, strict=False):
+            if expression_form(a) != expression_form(b):
+                yield f"{words} {quoted(sides.new, b)}, was {quoted(sides.old, a)}"
+
+
+def _moved_grades(old: Term, new: Term, was: Variable, now: Variable) -> Iterator[str]:
+    if isinstance(old.shape, Among) and isinstance(new.shape, Among):
+        before = dict(zip(was.codes, old.shape.parameters, strict=True))
+        after = dict(zip(now.codes, new.shape.parameters, strict=True))
+        for key, value in {fold(value): value for value in (*was.values, *now.values)}.items():
+            a, b = (spelling.number(grades.get(key, 0.0)) for grades in (before, after))
+            if a != b:
+                yield f"grades {spelling.text(value)} {b}, was {a}"
 
 
 def _alert(sides: Sides, variable: str, old: Term, kind: Kind) -> str | None:

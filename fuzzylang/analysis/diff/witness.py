@@ -5,6 +5,7 @@ reads, since the two may read the same cell differently.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from fuzzylang.analysis.check.axes import roundest
 from fuzzylang.analysis.check.probes import Probes, spelt
 from fuzzylang.analysis.check.subject import Subject
 from fuzzylang.analysis.diff import results
+from fuzzylang.analysis.diff.findings import Finding, Swap
 from fuzzylang.analysis.diff.names import Sides
 from fuzzylang.analysis.diff.records import Applicant
 from fuzzylang.engine.plan import Floats
@@ -27,6 +29,7 @@ Rows = NDArray[np.object_]
 _SAMPLE = 1500
 _MOST_SEGMENTS = 48
 _HALVINGS = 40
+_MOST_RULES = 300
 # How telling a difference is: a number, a result gained or lost, a grade, the decision.
 _NUMBER, _RESULT, _CATEGORY, _DECISION = 1, 2, 3, 4
 
@@ -61,7 +64,9 @@ class _File:
 
 
 class Witness:
-    def __init__(self, sides: Sides) -> None:
+    def __init__(self, sides: Sides, findings: list[Finding]) -> None:
+        swaps = [edit for _, edit in findings if isinstance(edit, Swap)]
+        self.edited = {id(node) for swap in swaps for node in (swap.old, swap.new)}
         inputs = (*sides.new.inputs, *sides.old.inputs)
         self.columns = list(dict.fromkeys(input.column for input in inputs))
         self.old, self.new = (_File(scorer, self.columns) for scorer in sides.scorers)
@@ -83,12 +88,19 @@ class Witness:
     def _crowds(self) -> Iterator[Rows]:
         sample = np.vstack([self._drawn(file, file.probes.sample(_SAMPLE)) for file in self.files])
         yield sample
-        crowds = [Subject(file.base, file.scorer.graph).crowd for file in self.files]
+        crowds = [self._subject(file).crowd for file in self.files]
         crowd = np.vstack([sample, *map(self._drawn, self.files, crowds)])
         yield crowd[len(sample) :]
         for file in self.files if self.decision else ():
             yield from self._borders(file, crowd)
         yield self._awkward(crowd)
+
+    def _subject(self, file: _File) -> Subject:
+        """Its crowd fires each rule. In a large file, the edited rules come first."""
+        if len(file.base.rules) <= _MOST_RULES:
+            return Subject(file.base, file.scorer.graph)
+        rules = sorted(file.base.rules, key=lambda rule: id(rule) not in self.edited)
+        return Subject(replace(file.base, rules=tuple(rules[:_MOST_RULES])))
 
     def _drawn(self, file: _File, probes: Floats) -> Rows:
         other = self.new if file is self.old else self.old

@@ -1,8 +1,9 @@
 """What a change of rules does to a table of applicants, for a reviewer."""
 
 import math
+import textwrap
 
-from fuzzylang.analysis.diff.records import Diff, Impact, Measure, OutputImpact, Quality
+from fuzzylang.analysis.diff.records import Cause, Diff, Impact, Measure, OutputImpact, Quality
 from fuzzylang.analysis.explanation.words import figure, shown
 from fuzzylang.cli.views.sheets import Sheet
 from fuzzylang.errors import counted, listing
@@ -11,7 +12,7 @@ from fuzzylang.model.rulebase import Cell, RuleBase
 _NONE = "no result"
 _MOST_CAUSES = 5
 _MOST_MOVES = 12
-_LONGEST_CAUSE = 48
+_LONGEST_CAUSE = 52
 # Each measure's name for people, and 1 if more is better.
 _MEASURES = {
     "auc": ("AUC", 1),
@@ -102,23 +103,21 @@ def _moves(output: OutputImpact, sheet: Sheet) -> None:
 
 
 def _causes(found: Diff, impact: Impact, sheet: Sheet) -> None:
-    def words(at: int) -> str:
-        summary = found.changes[at].summary
-        return summary if len(summary) <= _LONGEST_CAUSE else summary[: _LONGEST_CAUSE - 1] + "…"
+    def row(cause: Cause) -> list[str]:
+        words = textwrap.shorten(
+            found.changes[cause.change].summary, _LONGEST_CAUSE, placeholder="…"
+        )
+        shares = [cause.movement, cause.decisions, cause.results]
+        shares.append(cause.rows if shares == [None] * 3 else None)
+        return [str(cause.change + 1), words, *(_percent(share or None) for share in shares)]
 
     if len(found.changes) == 1 or not (impact.causes or impact.untried):
         return
     sheet.heading("What accounts for it, taking each change alone")
+    moves = (f">{name} moves" for name in (impact.lead, impact.decision))
     sheet.table(
-        [">", "change", f">{impact.lead} moves", f">{impact.decision} moves", ">scored or not"],
-        (
-            [
-                str(c.change + 1),
-                words(c.change),
-                *(_percent(share or None) for share in (c.movement, c.decisions, c.results)),
-            ]
-            for c in impact.causes[:_MOST_CAUSES]
-        ),
+        [">", "change", *moves, ">scored or not", ">changed rows"],
+        map(row, impact.causes[:_MOST_CAUSES]),
     )
     if impact.untried:
         sheet.line(f"{counted(impact.untried, 'change')} could not be tried alone.", "dim")
