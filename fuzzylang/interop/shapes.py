@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from fuzzylang.interop.foreign import FUZZYLITE, JFUZZYLOGIC, Refusal, Term
+from fuzzylang.interop.foreign import FUZZYLITE, JFUZZYLOGIC, MATLAB, Refusal, Term
+from fuzzylang.model.terms import MAX_POINTS
 from fuzzylang.syntax import nodes, parser
 from fuzzylang.syntax.spelling import number
 
@@ -66,6 +67,10 @@ def parse_formula(text: str, line: int) -> nodes.Expression:
 
 def form_of(term: Term, tool: str | None, tested: bool = True) -> Form:
     """If conditions test the term, its grade exactly on a vertical edge matters too."""
+    if len(term.parameters) > 2 * MAX_POINTS:
+        raise Refusal(
+            term.line, f"`{term.name}` has more than the {MAX_POINTS:,} points a shape may"
+        )
     try:
         _need(0 <= term.height <= 1, "its height is from 0 to 1")
         open_ended = term.shape in ("Triangle", "Trapezoid", "Rectangle", "Binary")
@@ -87,6 +92,9 @@ def _form(shape: str, p: tuple[float, ...], tool: str | None, tested: bool) -> F
         case "SShape" | "ZShape" if p[0] >= p[1]:
             edge = p[0] if tool == FUZZYLITE else (p[0] + p[1]) / 2
             return _FORMS["Rising" if shape == "SShape" else "Falling"](edge, edge)
+        case "Trapezoid" if tool == MATLAB and p[0] < p[1] > p[2] < p[3] > p[0]:
+            peak = (p[3] - p[0]) / (p[1] - p[0] + p[3] - p[2])  # the sides cross below the top
+            return Form(points=[(p[0], 0), (p[0] + peak * (p[1] - p[0]), peak), (p[3], 0)])
         case "PiShape":
             return _pi(p, open_edge=tool == FUZZYLITE and tested)
         case "SigmoidDifference":

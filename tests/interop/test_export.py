@@ -50,6 +50,11 @@ def test_fis_keeps_to_matlabs_words_or_says_so():
     assert "fuzzylite reads this file, but MATLAB does not know `discretemf`" in notes
 
 
+def test_tails_that_fuzzylite_would_drop_get_a_note():
+    assert not any("1e-6" in note for note in exported("fll").notes)
+    assert any("1e-6" in n for n in exported("fll", "falling(20, 60)", "gaussian(20, 2)").notes)
+
+
 def test_names_that_fuzzylite_cannot_read_are_changed_with_a_note():
     converted = exported("fll", "debt", "`Dette échue`", "age", "max", "young", "any")
     assert "rule: if max_2 is any_2 then" in converted.text

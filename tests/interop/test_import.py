@@ -63,6 +63,7 @@ def test_every_format_gives_the_same_result(model):
         (FIS, "'dsigmf',[2 3 1 5]", sigmoid(2) - sigmoid(-1)),
         (FIS, "'psigmf',[2 3 -1 5]", sigmoid(2) * sigmoid(1)),
         (FIS, "'smf',[4 4]", 1),
+        (FIS, "'trapmf',[0 5 1 7]", 0.5),
         (FIS, "'linzmf',[3 7]", 0.75),
         (FIS, "'trimf',[0, 2*pi, 10]", 2 / math.pi),
         (FIS, "'trapmf',[-Inf -Inf 3 7]", 0.75),
@@ -206,6 +207,11 @@ def test_jfuzzylogic_takes_a_missing_range_from_the_terms():
     assert risk(JFUZZYLOGIC, *shapes, debt=0) == pytest.approx(10)
 
 
+def test_a_name_is_the_same_however_its_accents_are_stored():
+    text, name = edited(JFUZZYLOGIC, "age :", "âge :", "FY age", "FY âge", "age IS", "a\u0302ge IS")
+    assert imported(text, name).infer_one({"debt": 4, "âge": 40})["risk"] == mean(0.6, 0.4)
+
+
 def test_one_function_block_is_chosen_by_name():
     two = JFUZZYLOGIC + JFUZZYLOGIC.replace("credit", "other").replace(":= 10", ":= 20")
     assert imported(two, "a.fcl", block="other").infer_one({"debt": 0, "age": 30})["risk"] == 20
@@ -245,6 +251,7 @@ def test_names_are_kept_unless_they_cannot_be():
         (FIS, "[0 20 60]", "[0 20 60],1,[0.2 0.2]", 25, "type-2"),
         (FIS, "[0 20 60]", "[0 20 60 7]", 25, "count of numbers"),
         (FIS, "[0 20 60]", "[0 70 60]", 25, "do not make a Triangle"),
+        (FIS, "[80 90 100]", "[90 90 90]", 32, "no width"),
         (FIS, "'centroid'", "'mine'", 12, "`mine` is not a known defuzzifier"),
         (FIS, "2 1, 2 (1) : 1\n", "", 7, "NumRules is 2, but the file has 1"),
         (FIS, "2 1, 2", "3 1, 2", 36, "no term number 3"),

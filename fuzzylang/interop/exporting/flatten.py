@@ -14,7 +14,7 @@ from fuzzylang.interop.exporting.terms import Terms
 from fuzzylang.interop.foreign import FUZZYLITE, UNBOUNDED, Block, Conclusion, Refusal, Rule, System
 from fuzzylang.model.rulebase import Input, Output, RuleBase, Term
 from fuzzylang.model.rules import weight
-from fuzzylang.model.shapes import Singleton
+from fuzzylang.model.shapes import PiCurve, Singleton
 from fuzzylang.syntax import nodes
 
 _SAMPLED = {
@@ -34,6 +34,7 @@ class _Flattening:
         self.names = PlainNames().all((v.name for v in (*base.inputs, *base.outputs)), "variable")
         system.notes += [f"`{a}` is called `{b}` here" for a, b in self.names.items() if a != b]
         self._check_facts()
+        self._note_tails()
         formulas = Formulas(base, self.names)
         outputs = {output.name: self._output(output) for output in _in_order(base, formulas)}
         inputs = {variable.name: self._input(variable, can_clamp) for variable in base.inputs}
@@ -55,6 +56,19 @@ class _Flattening:
             names = listing((f"`{fact.name}`" for fact in guarded), limit=5)
             self.system.notes.append(
                 f"unlike the rule file, other tools score a row whose {names} is out of range"
+            )
+
+    def _note_tails(self) -> None:
+        """Far out on a tail every rule may be faint, and then each still moves a mean."""
+        facts = (*self.base.inputs, *self.base.lets)
+        shapes = (term.shape for fact in facts for term in fact.terms.values())
+        tails = any(
+            shape and not (shape.straight or isinstance(shape, PiCurve)) for shape in shapes
+        )
+        if tails and any(output.kind not in ("points", "formula") for output in self.base.outputs):
+            self.system.notes.append(
+                "fuzzylite drops a rule weaker than 1e-6, so it differs on a row that lies far out "
+                "on the tails of every rule"
             )
 
     def _input(self, variable: Input, can_clamp: bool) -> foreign.Variable:

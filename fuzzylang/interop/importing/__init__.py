@@ -1,6 +1,7 @@
 """From another tool's model to a rule file."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from fuzzylang.errors import FuzzyError
@@ -38,6 +39,7 @@ def import_text(
     if len(text) > MAX_SIZE:
         raise FuzzyError(f"{name} is longer than the {MAX_SIZE:,} characters a model may have")
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).removesuffix("\x1a")
+    text = unicodedata.normalize("NFC", text)
     try:
         return write_rule_file(_read(text, name, dialect, block), Path(name).name)
     except Refusal as refusal:

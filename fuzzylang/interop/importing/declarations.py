@@ -97,6 +97,7 @@ class Declarations:
         statement.state(operators, kind)
         if kind == "mamdani":
             _mamdani_operators(statement, output, drawn)
+            self._check_widths(drawn)
         if output.defuzzifier not in ("average", KINDS[kind].defuzzifiers[0]):
             statement.add(f"defuzzify {output.defuzzifier}")
         statement.comment(output.comments)
@@ -108,6 +109,16 @@ class Declarations:
         for term in output.terms:
             self._add_conclusion(statement, term, output)
         return statement
+
+    def _check_widths(self, drawn: list[Drawn]) -> None:
+        """Among MATLAB's 101 samples, a term of no width may weigh as much as any other."""
+        for term in (one.term for one in drawn):
+            straight = term.shape in ("Triangle", "Trapezoid", "Rectangle") and not term.negated
+            if straight and len({*term.parameters}) == 1:
+                message = f"`{term.name}` has no width, and so no area, unless a tool samples it"
+                if self.system.tool == MATLAB:
+                    raise Refusal(term.line, message, "give it a width, or use a Sugeno system")
+                self.system.notes.append(f"line {term.line}: {message}")
 
     def _add_shape(self, statement: Statement, term: Term, tested: bool) -> None:
         form = shapes.form_of(term, self.system.tool, tested)

@@ -51,22 +51,19 @@ def conclusions(system: System) -> list[Drawn]:
     shared: dict[object, list[Drawn]] = {}
     for place, one in enumerate(drawn):
         shared.setdefault((one.output, one.term) if one.output.merge else place, []).append(one)
-    return [
-        first._replace(strength=_together(first.output.merge or "", [first, *others]))
-        for first, *others in shared.values()
-    ]
+    return [_merged(group) for group in shared.values()]
 
 
-def _together(operator: str, drawn: list[Drawn]) -> Condition:
-    return joined("or", operator, [one.strength for one in drawn])
+def _merged(group: list[Drawn]) -> Drawn:
+    operator = group[0].output.merge or ""
+    return group[0]._replace(strength=joined("or", operator, [one.strength for one in group]))
 
 
 class _Strengths:
     def __init__(self, system: System) -> None:
         self.system = system
         self.drawn: list[Drawn] = []
-        self._by_term: dict[Term, list[Drawn]] = {}
-        self._activations: dict[tuple[Term, int], Condition] = {}
+        self._concluded: dict[Term, list[Condition]] = {}
         self._count = 0
         for block in system.blocks:
             if not block.enabled:
@@ -102,15 +99,15 @@ class _Strengths:
                 "jFuzzyLogic tests a value left from before the row"
             )
             raise Refusal(rule.line, message, "for fuzzylite's meaning, give --dialect fuzzylite")
-        above = self._by_term.get(term, [])
+        above = self._concluded.get(term, [])
         if not above:
             note = f"no rule above concludes that `{output.name}` is `{term.name}`, so that is 0"
             self.system.notes.append(f"line {rule.line}: {note}")
             return Certain(False)
-        if (term, len(above)) not in self._activations:
-            together = _together(output.merge or output.aggregation or "sum", above)
-            self._activations[term, len(above)] = Named(f"{output.name}_{term.name}", together)
-        return self._activations[term, len(above)]
+        if len(above) > 1 or not isinstance(above[0], Named):
+            together = joined("or", output.merge or output.aggregation or "sum", above)
+            above[:] = [Named(f"{output.name}_{term.name}", together)]
+        return above[0]
 
     def _select(self, block: Block) -> None:
         concluded = {c.output for rule in block.rules for c in rule.conclusions}
@@ -139,7 +136,7 @@ class _Strengths:
                     rule, name, changed, conclusion.output, conclusion.term, block.implication
                 )
                 self.drawn.append(one)
-                self._by_term.setdefault(conclusion.term, []).append(one)
+                self._concluded.setdefault(conclusion.term, []).append(changed)
 
 
 def _hedge(conclusion: Conclusion, strength: Named | Computed) -> Condition:
