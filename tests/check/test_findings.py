@@ -45,6 +45,7 @@ VOTE = (
 # The code, a file with a place to fill in, what makes the fault there, and what does not.
 PAIRS = [
     ("unused-input", CARD + "input age\n{}", "", "IF age < 21 THEN score -= 1"),
+    ("unused-input", CARD + "input age\n{}", "", "expect score rises with age"),
     ("unused-let", CARD + "let half = debt / 2\n{}", "", "IF half < 21 THEN score -= 1"),
     ("unused-term", DEBT + SCORE + "{}", "IF debt IS low THEN score += 1", BOTH),
     ("no-rules", CARD + "output other using points\n{}", "", "IF always THEN other += 1"),

@@ -17,7 +17,7 @@ Findings = Iterator[Diagnostic]
 
 
 def unused_facts(base: RuleBase) -> Findings:
-    read = {name for names in base.reads.values() for name in names}
+    read = _in_use(base)
     for fact in (*base.inputs, *base.lets):
         if fact.name not in read:
             hint = "use it or delete it: a bad value in it can still leave a row unscored"
@@ -27,7 +27,7 @@ def unused_facts(base: RuleBase) -> Findings:
 
 def unused_terms(base: RuleBase) -> Findings:
     """The terms of a variable that nothing reads go unmentioned, since it is reported itself."""
-    read = {name for names in base.reads.values() for name in names}
+    read = _in_use(base)
     used = {
         (clause.variable.text, clause.term.text)
         for rule in base.rules
@@ -121,6 +121,12 @@ def has_area(term: Term, output: Output) -> bool:
     places = np.union1d(knots([shape], ends), np.linspace(*ends, 4097))
     with np.errstate(all="ignore"):
         return bool(np.any(shape.grade(places[:-1] / 2 + places[1:] / 2) > 0))
+
+
+def _in_use(base: RuleBase) -> set[str]:
+    """A promise counts as a use, since it guards against rules that are added later."""
+    promised = {promise.variable.text for promise in base.promises}
+    return promised.union(*base.reads.values())
 
 
 def _set_against_inputs(base: RuleBase) -> Iterator[tuple[Input, nodes.Node]]:
