@@ -11,7 +11,7 @@ test: .venv/installed-dev
 
 # Also needs the programs that .ci/run installs.
 test-slow: .venv/installed-all
-	$(BIN)/pytest -n auto -m "slow or external"
+	$(BIN)/pytest -n auto --dist loadfile -m "slow or external"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from fuzzylang.analysis.applicant import match_keys, score_applicant
 from fuzzylang.analysis.testing import TestResult, run_tests
 from fuzzylang.engine.scorer import Scorer
+from fuzzylang.interop.spark import is_spark_frame, score_spark
 from fuzzylang.model import build
 from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.tables.frames import frame_table, score_frame
@@ -15,17 +16,19 @@ from fuzzylang.tables.table import Table
 
 if TYPE_CHECKING:
     from fuzzylang.analysis.check import Range, Verdict
+    from fuzzylang.analysis.diff import Diff
     from fuzzylang.analysis.evaluation import Evaluation
     from fuzzylang.analysis.explanation import Explainer, Explanation
     from fuzzylang.analysis.reasons import Reasons
+    from fuzzylang.learn.tuning.tuner import Tuned
     from fuzzylang.syntax.diagnostics import Diagnostic
 
 
 class Rules:
     """A checked rule base. It never changes, so threads may share it.
 
-    A `frame` is a pandas, Polars or Arrow table or a dict of arrays. An `applicant` is a mapping
-    by column or by input name, in which an input that is not given is missing.
+    A `frame` is a pandas, Polars or Arrow table or a dict of arrays; `infer` takes Spark's too.
+    An `applicant` is a mapping by column or by input name; an input not given is missing.
     """
 
     def __init__(self, base: RuleBase) -> None:
@@ -55,6 +58,8 @@ class Rules:
 
         `decimal`, `dates` and `columns` settle what the frame leaves ambiguous.
         """
+        if is_spark_frame(frame):
+            return score_spark(self.base, frame, Reading(**reading), reasons, output)
         extra = self._reasons(reasons, output) if reasons else None
         return score_frame(self.scorer, frame, Reading(**reading), extra)
 
@@ -97,6 +102,36 @@ class Rules:
         from fuzzylang.analysis.check import attainable_ranges
 
         return attainable_ranges(self.base)
+
+    def diff(self, new: "Rules", frame: Any = None, **options: Any) -> "Diff":
+        """What changed in meaning from these rules to the `new`; with a frame, also for whom."""
+        from fuzzylang.analysis.diff import diff_frame
+
+        return diff_frame(self.base, new.base, frame, **options)
+
+    def tune(self, frame: Any, **settings: Any) -> "Tuned":
+        """The text with better numbers, and its figures. Settings are those of the YAML file."""
+        from fuzzylang.learn.tuning.tuner import tune_frame
+
+        return tune_frame(self.base, frame, **settings)
+
+    def export(self, to: str) -> str:
+        """The text of an `fll`, `fis` or `fcl` file."""
+        from fuzzylang.interop.exporting import export_model
+
+        return export_model(self.base, to).warned()
+
+    def to_sql(self, dialect: str = "duckdb", table: str = "applicants", **options: Any) -> str:
+        """One query that gives the results of `infer`. Options: reasons, output, keep, columns."""
+        from fuzzylang.interop.sql import export_sql
+
+        return export_sql(self.base, dialect, table, **options).text
+
+    def to_skfuzzy(self) -> Any:
+        """A scikit-fuzzy `ControlSystem`."""
+        from fuzzylang.interop.exporting.scikit_fuzzy import to_control_system
+
+        return to_control_system(self.base)
 
     def _table(self, frame: Any) -> Table | None:
         return None if frame is None else frame_table(frame, [v.column for v in self.base.inputs])

@@ -1,5 +1,6 @@
 """The `fuzzylang` command. Each subcommand is a module's `command`, loaded when asked for."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -28,6 +29,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 by itself
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -5,6 +5,7 @@ A `line` is in the file that the system came from.
 """
 
 import math
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -33,6 +34,12 @@ class Converted:
 
     text: str
     notes: tuple[str, ...]
+
+    def warned(self) -> str:
+        """The text, once each note has been given as a Python warning."""
+        for note in self.notes:
+            warnings.warn(note, stacklevel=3)
+        return self.text
 
 
 @dataclass(eq=False)

@@ -35,7 +35,9 @@ def to_control_system(base: RuleBase) -> Any:
     try:
         from skfuzzy import control
     except ImportError:
-        raise FuzzyError('this needs scikit-fuzzy: pip install "fuzzylang[skfuzzy]"') from None
+        raise FuzzyError(
+            "this needs scikit-fuzzy: pip install scikit-fuzzy networkx packaging"
+        ) from None
     builder = _Builder(base, control)
     for note in builder.notes():
         warnings.warn(note, stacklevel=2)

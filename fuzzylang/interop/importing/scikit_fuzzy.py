@@ -1,6 +1,5 @@
 """Reading a scikit-fuzzy ControlSystem, whose terms are samples joined by straight lines."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from itertools import product
 from typing import Any
@@ -46,9 +45,7 @@ def from_control_system(control: Any) -> str:
         converted = write_rule_file(_Reader(control, clamped).system, "a ControlSystem")
     except Refusal as refusal:
         raise FuzzyError(refusal.render("the control system")) from None
-    for note in converted.notes:
-        warnings.warn(note, stacklevel=2)
-    return converted.text
+    return converted.warned()
 
 
 class _Reader:
