@@ -135,9 +135,9 @@ def _power(effect: Floats, loss: Loss) -> float:
 
 def _certain(feature: Feature, loss: Loss) -> float:
     """The share of bad outcomes in bins that hold nothing else, if that is a fifth or more."""
-    if not loss.binary or loss.y.mean() > 0.5:
+    if not loss.binary or loss.y.mean() > 0.6:
         return 0.0
     index = _bins(feature)
     bad, count = np.bincount(index, loss.y), np.bincount(index)
-    found = float(bad[(bad >= 0.99 * count) & (count >= 10)].sum())
+    found = float(bad[(bad >= 0.99 * count) & (count >= 5)].sum())
     return found / loss.y.sum() if found >= max(loss.y.sum() / 5, 30) else 0.0

@@ -1,0 +1,215 @@
+"""The scorecard against planted truths."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
+
+import fuzzylang
+from fuzzylang.analysis.check import check, promise_verdicts
+from fuzzylang.learn.fitting import Loss, newton
+from fuzzylang.learn.pipeline import learn
+from fuzzylang.learn.rounding import outward, roundest
+from fuzzylang.learn.splits import folds, held_out
+from fuzzylang.syntax.formatter import format_text
+from tests.learn.synthetic import applicants
+
+TABLE, TRUTH = applicants(3_000, 1)
+UNSEEN, UNSEEN_TRUTH = applicants(3_000, 2)
+
+
+def fit(table, **settings):
+    """The learned rules, which must be formatted and give `check` nothing to say."""
+    text = learn(table, **{"target": "defaulted", "folds": 0} | settings).text
+    rules = fuzzylang.parse(text)
+    assert format_text(text) == text
+    assert [finding.message for finding in check(rules.base, notes=False)] == []
+    return rules
+
+
+def drawn(log_odds, seed=0):
+    return (np.random.default_rng(seed).logistic(size=len(log_odds)) < log_odds).astype(int)
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return fit(TABLE)
+
+
+def test_it_ranks_nearly_as_well_as_the_truth_and_is_calibrated(rules):
+    pd, y = rules.infer(UNSEEN)["pd"].to_numpy(), UNSEEN["defaulted"]
+    assert roc_auc_score(y, pd) > roc_auc_score(y, UNSEEN_TRUTH) - 0.012
+    assert np.abs(pd - expit(UNSEEN_TRUTH)).mean() < 0.05
+
+
+def test_it_is_short_named_and_round(rules):
+    assert len(rules.base.rules) <= 16
+    for rule in rules.base.rules:
+        line = rules.base.source[rule.span]
+        assert rule.name and "BECAUSE" in line
+        assert line.split("=")[1].split()[0].isdigit()
+    terms = [
+        term for input in rules.base.inputs if not input.values for term in input.terms.values()
+    ]
+    assert all(float(f"{n:.3g}") == n for term in terms for n in term.shape.knots)
+
+
+def test_a_blank_scores_as_the_median_and_a_new_category_as_the_mode(rules):
+    row = UNSEEN.row(0, named=True)
+    income = rules.base.variables["income"].fill
+    assert income == pytest.approx(TABLE["income"].median(), rel=0.02)
+    usual = rules.infer_one(row | {"income": income, "housing": "mortgage"})
+    for housing in (None, "houseboat"):
+        odd = rules.infer_one(row | {"income": None, "housing": housing})
+        assert (odd["pd"], odd["status"]) == (usual["pd"], "ok")
+    assert rules.infer_one(row | {"age": 1e6, "utilisation": -5})["status"] == "ok"
+
+
+def test_a_special_code_gets_its_own_points(rules):
+    row = UNSEEN.row(0, named=True)
+    code, none = (logit(rules.infer_one(row | {"late_payments": n})["pd"]) for n in (98, 0))
+    assert code - none == pytest.approx(1.8, abs=0.6)
+
+
+def test_a_new_category_is_not_rewarded_even_where_blanks_are_safe():
+    blank = np.arange(len(TABLE)) % 4 == 0
+    table = TABLE.with_columns(
+        housing=TABLE["housing"].scatter(np.flatnonzero(blank), None),
+        defaulted=drawn(TRUTH - 3 * blank),
+    )
+    rules, row = fit(table), UNSEEN.row(0, named=True)
+    new, mode = (rules.infer_one(row | {"housing": value})["pd"] for value in ("boat", "mortgage"))
+    assert new >= mode
+
+
+def test_an_interaction_is_found_where_neither_column_says_anything_alone():
+    a, b, noise = np.random.default_rng(0).random((3, 4_000))
+    table = pl.DataFrame({"a": a, "b": b, "noise": noise})
+    table = table.with_columns(defaulted=drawn(np.where((a > 0.5) == (b > 0.5), 2.0, -2.0)))
+    rules = fit(table[:2_000])
+    assert roc_auc_score(table[2_000:]["defaulted"], rules.infer(table[2_000:])["pd"]) > 0.84
+
+
+def test_limits_on_rules_and_clauses():
+    rules = fit(TABLE, max_rules=4, max_clauses=1)
+    assert len(rules.base.rules) == 4
+    assert " AND " not in rules.text and " OR " not in rules.text
+
+
+@pytest.mark.parametrize(("word", "sign"), [("up", 1), ("down", -1)])
+def test_a_promise_holds_against_the_data(word, sign):
+    bump = 3 * np.exp(-(((TABLE["age"].to_numpy() - 45) / 8) ** 2))
+    rules = fit(TABLE.with_columns(defaulted=drawn(TRUTH + bump)), monotone=f"age:{word}")
+    assert len(promise_verdicts(rules.base)) == 1
+    pds = [rules.infer(UNSEEN[:50].with_columns(age=age))["pd"] for age in range(18, 80, 2)]
+    steps = sign * np.diff(pds, axis=0)
+    assert steps.min() >= 0 and steps.max() > 0
+
+
+def test_weights_set_the_level():
+    table = TABLE.with_columns(w=pl.when(pl.col("defaulted") == 1).then(1).otherwise(3))
+    pd = fit(table, weight="w").infer(table)["pd"]
+    expected = np.average(table["defaulted"], weights=table["w"])
+    assert np.average(pd, weights=table["w"]) == pytest.approx(expected, abs=0.005)
+
+
+def test_segments_get_their_own_rules_and_small_ones_are_pooled():
+    age = TABLE["age"].to_numpy()
+    slope = np.where(TABLE["industry"].to_numpy() == "retail", 0.15, -0.15)
+    table = TABLE.with_columns(defaulted=drawn(slope * (age - 42)))
+    rules = fit(table, by="industry", min_segment=200)
+    assert 'pooled = among("farming", "mining")' in rules.text
+    row = UNSEEN.row(0, named=True)
+    for industry, sign in {"retail": 1, "services": -1, "mining": -1, "new": -1, None: -1}.items():
+        young, old = (rules.infer_one(row | {"industry": industry, "age": a}) for a in (25, 60))
+        assert sign * (old["pd"] - young["pd"]) > 0.5
+
+
+def test_max_inputs_keeps_the_best_and_skips_a_copy():
+    table = TABLE.with_columns(copy=pl.col("utilisation"), noise=drawn(TRUTH * 0, 5))
+    learned = learn(table, target="defaulted", max_inputs=6, folds=0)
+    assert {name for name, _ in learned.ranking} == set(TABLE.columns[1:7])
+    assert learned.ranking[0][0] == "utilisation" and learned.inputs == 6
+
+
+def test_a_number_is_learned_in_its_own_units():
+    noise = np.random.default_rng(0).normal(0, 500, len(TABLE))
+    rules = fit(TABLE.with_columns(defaulted=1e5 + 1_000 * TRUTH + noise))
+    errors = rules.infer(UNSEEN)["prediction"].to_numpy() - (1e5 + 1_000 * UNSEEN_TRUTH)
+    assert np.mean(errors**2) < 0.02 * np.var(1_000 * UNSEEN_TRUTH)
+
+
+@pytest.mark.parametrize(
+    ("grades", "order"),
+    [
+        (("low", "medium", "high"), ()),
+        (("AA", "A", "BBB-"), ()),
+        (("1", "2", "3"), ()),
+        (("gold", "silver", "bronze"), "gold, silver,bronze"),
+    ],
+)
+def test_grades_keep_their_order(grades, order):
+    def graded(truth):
+        return np.array(grades)[np.digitize(truth, (-2, -0.5))]
+
+    rules = fit(TABLE[:800].with_columns(defaulted=graded(TRUTH[:800])), order=order)
+    assert rules.base.variables["prediction"].values == grades
+    assert np.mean(rules.infer(UNSEEN)["prediction"].to_numpy() == graded(UNSEEN_TRUTH)) > 0.85
+
+
+def test_classes_with_no_order():
+    def kinds(table):
+        by_age = pl.when(pl.col("age") > 45).then(pl.lit("old")).otherwise(pl.lit('"young"'))
+        tenant = pl.col("housing") == "rent"
+        return table.with_columns(defaulted=pl.when(tenant).then(pl.lit("a b")).otherwise(by_age))
+
+    predicted = fit(kinds(TABLE[:800])).infer(UNSEEN)["prediction"]
+    assert (predicted == kinds(UNSEEN)["defaulted"]).mean() > 0.95
+
+
+@pytest.mark.parametrize("classes", [("x", "y", "z"), ("A", "B", "C")])
+def test_a_class_that_is_never_likeliest_is_never_predicted(classes):
+    y = np.random.default_rng(0).choice(classes, 900, p=[0.04, 0.9, 0.06])
+    rules = fit(TABLE[:900].select("age", "housing").with_columns(defaulted=y))
+    assert (rules.infer(UNSEEN)["prediction"] == classes[1]).mean() > 0.97
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_newton_agrees_with_scikit_learn(binary):
+    rng = np.random.default_rng(0)
+    x, weight = rng.random((200, 3)), rng.random(200)
+    y = drawn(x @ [3, -2, 0]) * 1.0
+    peer = LogisticRegression(C=0.5, tol=1e-10) if binary else Ridge(alpha=2)
+    peer.fit(x, y, sample_weight=weight)
+    lines, ridge = np.vstack([np.ones(200), x.T]), np.array([0, 2, 2, 2])
+    points, _ = newton(lines, Loss(y, weight, binary), ridge)
+    assert points == pytest.approx(np.append(peer.intercept_, peer.coef_), abs=1e-4)
+    held, _ = newton(lines, Loss(y, weight, binary), ridge, signs=np.array([0, 1, 1, 0]))
+    assert held[1] > 0 and held[2] == 0
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [(4400, 5200, 5000), (4400, 4800, 4500), (-0.31, -0.28, -0.3), (-1, 3, 0), (2007, 2007, 2007)],
+)
+def test_roundest(low, high, expected):
+    assert roundest(low, high) == expected
+
+
+def test_outward_holds_its_numbers():
+    rng = np.random.default_rng(0)
+    for low, high in np.sort(rng.normal(size=(300, 2)) * 10.0 ** rng.integers(-9, 9, (300, 1))):
+        start, end = outward(low, high)
+        assert start <= low < high <= end and end - start < 2 * (high - low)
+
+
+def test_splits_keep_groups_whole_and_outcomes_even():
+    y, firms = TABLE["defaulted"].to_numpy() * 1.0, np.arange(len(TABLE)) // 3
+    for part, count in ((folds(y, firms, 5, 0), 5), (held_out(y, firms, 0.2, 0), 2)):
+        assert len(set(zip(firms, part, strict=True))) == len(set(firms))
+        assert (part == 1).mean() == pytest.approx(0.2)
+        assert [y[part == k].mean() for k in range(count)] == pytest.approx(
+            [y.mean()] * count, abs=0.01
+        )
