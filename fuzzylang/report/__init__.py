@@ -1,0 +1,1 @@
+"""Pages and pictures: of a rule base, of a change to one, and of one applicant's result."""
