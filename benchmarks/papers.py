@@ -25,8 +25,9 @@ from fuzzylang.learn.training import Training
 from fuzzylang.tables.frames import frame_table
 
 NAMES = ("german_credit", "bank_marketing", "lending_club")
-TRAINING_ROWS = 6_000
-DRAWS = 20
+TRAINING_ROWS = 4_000
+DRAWS = 10
+FNN = {"method": "ga-fnn", "generations": 100}  # as in the paper, for every search
 CELLS = f"mean test AUC and accuracy on five folds, from at most {TRAINING_ROWS:,} training rows"
 
 
@@ -49,10 +50,10 @@ def measured(name: str, **settings: Any) -> str:
     return f"{fmean(aucs):.3f}, {fmean(accuracies):.1%}"
 
 
-def experiment(title: str, method: str, variants: dict[str, dict[str, Any]]) -> None:
+def experiment(title: str, common: dict[str, Any], variants: dict[str, dict[str, Any]]) -> None:
     heading(f"{title}: {CELLS}", *NAMES)
     for label, settings in variants.items():
-        line(label, *(measured(name, method=method, **settings) for name in NAMES))
+        line(label, *(measured(name, **common | settings) for name in NAMES))
     rates = (TABLES[name].outcomes(TABLES[name].read()).mean() for name in NAMES)
     line("majority class", *(f"0.500, {1 - rate:.1%}" for rate in rates))
 
@@ -94,17 +95,15 @@ def main() -> None:
         "no search": {"optimizer": "none"},
         "the paper's settings": {"preset": "paper"},
     }
-    experiment("ga-fnn by search", "ga-fnn", searches)
-    shapes = {"triangular": {}} | {shape: {"terms": shape} for shape in ("gaussian", "sigmoid")}
-    experiment("ga-fnn by shape of term", "ga-fnn", shapes)
+    experiment("ga-fnn by search", FNN, searches)
     counts = {str(count): {"max_inputs": count} for count in (2, 4, 8)} | {"all": {}}
-    experiment("ga-fnn by number of inputs", "ga-fnn", counts)
+    experiment("ga-fnn by number of inputs", FNN, counts)
     starts = {
         "genetic start": {},
         "random start": {"optimizer": "none"},
         "the paper's settings": {"preset": "paper"},
     }
-    experiment("ga-bp", "ga-bp", starts)
+    experiment("ga-bp", {"method": "ga-bp"}, starts)
     convergence()
 
 

@@ -50,10 +50,11 @@ def command(
     With no gain, OUT is a copy of RULES.
     """
     from fuzzylang.analysis.evaluation import wanted_columns
+    from fuzzylang.cli.views.diff import show_rewrite
     from fuzzylang.cli.watching import watching
     from fuzzylang.learn import settings
     from fuzzylang.learn.tuning.tuner import Settings, tune
-    from fuzzylang.model.build import load
+    from fuzzylang.model.build import load, parse
     from fuzzylang.tables.reader import open_table
 
     read = [Path("/dev/stdin") if str(data) == "-" else data, *filter(None, [config])]
@@ -73,3 +74,5 @@ def command(
     if progress.stopped:
         say("Interrupted: this is the best that was found so far.")
     say(f"Wrote {out}." if tuned.changed else f"Wrote {out} unchanged.")
+    if tuned.changed:
+        show_rewrite(base, parse(tuned.text, str(out)), table, chosen.stated)

@@ -23,6 +23,7 @@ def test_it_keeps_every_other_byte_and_repeats_itself(tune):
     assert "400 held-out rows" in result.stderr
     assert "majority class" in result.stderr
     assert "decision moves in" in result.stderr
+    assert "rules.fuzz → a.fuzz: 1 change" in result.stdout
     after = Path("a.fuzz").read_bytes().decode()
     (line,) = changed_lines(saved, after)
     assert after.replace(line.split("THEN")[1], ' score -= 5 BECAUSE "Low income"') == saved

@@ -102,6 +102,14 @@ def test_tests_still_pass(expect):
     assert all(result.passed for result in fuzzylang.parse(tuned(text, DATA).text).test())
 
 
+def test_a_level_that_a_test_pins_is_not_made_up_for():
+    text = POINTS.replace("base 560", "base 575")
+    text += f'test "t"\n{GIVEN.replace("40%", "0")}    expect score = 575 + 10 - 40\n'
+    result = tuned(text, DATA)
+    assert result.comparison.after.auc > result.comparison.before.auc - 0.002
+    assert "tests leave no room to move score base" in result.notes[0]
+
+
 def test_a_promise_holds_against_the_data():
     hump = POINTS.replace("    rich =", "    top = rising(40_000, 80_000)\n    rich =")
     hump += "top: IF income IS top THEN score -= 10\n"

@@ -20,6 +20,7 @@ from fuzzylang.model.rulebase import Output, RuleBase
 CLASS = "`class"
 _DOUBT = 1e-4
 _FLATTEST = 0.25
+_LOOSENESS = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +31,16 @@ class Link:
     It leaves the output's own scale free to wander, so the output is then among the `anchors`:
     those that must keep their level and spread on the data, for the cut-offs that read them.
     A `first` output that picks the likeliest class has `chances`: an output for each of its values.
+
+    A `loose` probability is for a file that cannot move its level. Its log-odds may shift at a
+    tenth of the true cost, so that terms are not bent out of shape to make up for that.
     """
 
     output: Output
     form: Literal["probability", "estimate", "line", "votes", "class"]
     anchors: tuple[str, ...] = ()
     chances: tuple[str, ...] = ()
+    loose: bool = False
     sign: int = 0
     centre: float = 0.0
     spread: float = 1.0
@@ -73,7 +78,7 @@ class Link:
         result = graph.results[self.output.name]
         match self.form:
             case "probability":
-                return _logit(bad_probability(graph.base, self.output, graph.results))
+                return _logit(bad_probability(graph.base, self.output, graph.results)) + sum(line)
             case "line":
                 return line[0] + line[1] * ((result - self.centre) / self.spread)
             case "estimate":
@@ -86,19 +91,22 @@ class Link:
             Loss(np.ones_like(y), weight, True) if self.form == "class" else Loss(y, weight, binary)
         )
 
-    def best_line(self, result: Floats, loss: Loss) -> Floats:
-        """The a and b that fit the output's present results; nothing for other forms."""
-        if self.form != "line":
-            return np.empty(0)
-        design = np.stack([np.ones_like(result), (result - self.centre) / self.spread])
-        line, _ = newton(design, loss, np.array([0.0, 1.0]))
-        return np.clip(line, *self.line_bounds(loss))
+    def line(self, result: Floats, loss: Loss) -> Floats:
+        """The link's own parameters, one to a column: their starts, lows, highs and scales.
 
-    def line_bounds(self, loss: Loss) -> Floats:
-        """The least and the greatest a and b. Were b 0, no change to the file could gain."""
+        A line's b keeps away from 0, where no change to the file could gain anything.
+        """
+        if self.loose:
+            scale = (_LOOSENESS * loss.weight.sum() * loss.y.var()) ** -0.5
+            return np.array([[0.0], [-np.inf], [np.inf], [scale]])
+        if self.form != "line":
+            return np.empty((4, 0))
         least = _FLATTEST * (1.0 if loss.binary else float(loss.y.std()))
-        low, high = least if self.sign > 0 else -np.inf, -least if self.sign < 0 else np.inf
-        return np.array([[-np.inf, low], [np.inf, high]])[:, : 2 * (self.form == "line")]
+        lows = [-np.inf, least if self.sign > 0 else -np.inf]
+        highs = [np.inf, -least if self.sign < 0 else np.inf]
+        design = np.stack([np.ones_like(result), (result - self.centre) / self.spread])
+        starts = np.clip(newton(design, loss, np.array([0.0, 1.0]))[0], lows, highs)
+        return np.array([starts, lows, highs, [10 * (1 + abs(starts).sum())] * 2])
 
     def _share(self, graph: Graph) -> Value:
         """The share of the votes for the row's class or, under `votes`, toward the worst value."""

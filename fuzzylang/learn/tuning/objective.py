@@ -26,7 +26,7 @@ _SCORE, _LOST = "`score", "`lost"
 class Problem:
     """A file's knobs, and the rows that they are to fit; every row has a result for the link.
 
-    A vector of values has the knobs', then the link's line, if it has one. `start` holds the
+    A vector of values has the knobs', then the link's own, if it has any. `start` holds the
     file's own, `low` and `high` their bounds, and `scale` the size of a large move.
     """
 
@@ -35,14 +35,13 @@ class Problem:
     ) -> None:
         self.base, self.link, self.knobs, self.columns, self.loss = base, link, knobs, columns, loss
         seen = readings(base, columns, len(loss.y))
-        line = link.best_line(seen[link.output.name], loss)
-        self.start = np.append([knob.value for knob in knobs], line)
-        sizes = [_size(base, knob, seen[knob.variable]) for knob in knobs]
-        low, high, scale = np.reshape(sizes, (-1, 3)).T
-        self.low, self.high = map(np.append, (low, high), link.line_bounds(loss))
-        self.scale = np.append(scale, np.full(len(line), 10 * (1 + np.abs(line).sum())))
+        line = link.line(seen[link.output.name], loss)
+        sizes = [(knob.value, *_size(base, knob, seen[knob.variable])) for knob in knobs]
+        self.start, self.low, self.high, self.scale = np.hstack(
+            [np.reshape(sizes, (-1, 4)).T, line]
+        )
         self.is_knob = np.arange(len(self.start)) < len(knobs)
-        self.traced = Traced(base, knobs, self._wanted, len(line))
+        self.traced = Traced(base, knobs, self._wanted, line.shape[1])
 
     @cached_property
     def limits(self) -> Limits:
@@ -93,6 +92,10 @@ class Objective:
     def scores(self, values: Floats) -> Floats:
         """Each row's log-odds, or its estimate."""
         return self.problem.traced(values, self.columns)[_SCORE]
+
+    def slopes(self, values: Floats, free: Rows) -> Floats:
+        """The slope of each row's score, with a line for each of the `free` values."""
+        return np.hstack([slopes for _, slopes in self._slopes(_SCORE, values, free)])
 
     def quadratic(self, values: Floats, free: Rows) -> tuple[Floats, Floats]:
         """The gradient and the Gauss-Newton curvature, with respect to the `free` values."""

@@ -12,6 +12,7 @@ from fuzzylang.learn.fitting import Floats, Rows
 from fuzzylang.learn.optimisers import Search, minimise
 from fuzzylang.learn.rounding import roundest, significant
 from fuzzylang.learn.task import Progress
+from fuzzylang.learn.tuning.knobs import Knob
 from fuzzylang.learn.tuning.limits import admit
 from fuzzylang.learn.tuning.objective import Objective, Problem
 
@@ -27,24 +28,26 @@ def cost(objective: Objective, values: Floats) -> float:
 
 
 def movable(problem: Problem) -> Rows:
-    """The values that are not pinned, as by a test that expects an exact result."""
+    """The values that the file's tests do not pin, as by expecting an exact result."""
 
-    def can_move(index: int) -> bool:
+    def pinned(index: int) -> bool:
         nudge = 1e-3 * problem.scale * (np.arange(len(problem.start)) == index)
         nudged = (np.clip(problem.start + n, problem.low, problem.high) for n in (nudge, -nudge))
-        return any(x[index] != problem.start[index] and problem.limits(x) for x in nudged)
+        moves = [
+            x for x in nudged if x[index] != problem.start[index] and problem.limits.shapely(x)
+        ]
+        return bool(moves) and not any(map(problem.limits, moves))
 
-    everything = np.arange(len(problem.start))
-    return everything[[*map(can_move, everything.tolist())]] if problem.base.tests else everything
+    places = range(len(problem.start))
+    return np.flatnonzero([not (problem.base.tests and pinned(index)) for index in places])
 
 
-def promising(objective: Objective, free: Rows, most: int) -> Rows:
-    """At most so many of the free values: those that promise most when moved alone."""
-    if len(free) <= most:
-        return free
-    gradient, matrix = objective.quadratic(objective.problem.start, free)
-    gains = np.where(objective.problem.is_knob[free], gradient**2 / matrix.diagonal(), np.inf)
-    return np.sort(free[np.argsort(-gains, kind="stable")[:most]])
+def promising(objective: Objective, most: int) -> list[Knob]:
+    """So many of the knobs: those that promise most when moved alone."""
+    problem = objective.problem
+    gradient, matrix = objective.quadratic(problem.start, np.flatnonzero(problem.is_knob))
+    best = np.argsort(-(gradient**2) / matrix.diagonal(), kind="stable")[:most]
+    return [problem.knobs[index] for index in sorted(best)]
 
 
 def explore(
@@ -131,7 +134,8 @@ def _step(
         room = np.minimum(np.array([values[free] - low, high - values[free]]) / scale, reach)
         step = lsq_linear(root.T, target, (-room[0], room[1] + 1e-12), method="bvls").x
         moving = np.flatnonzero(abs(step) > 1e-9).tolist()
-        admitted = admit(moving, lambda places: problem.limits(taken(places)))
+        shapely = admit(moving, lambda places: problem.limits.shapely(taken(places)))
+        admitted = admit(shapely, lambda places: problem.limits(taken(places)))
         if not (blocked := np.setdiff1d(moving, admitted).astype(np.intp)).size:
             break
         shorter = abs(step[blocked]) / 4
@@ -164,6 +168,7 @@ def priced(objective: Objective, values: Floats, price: float) -> float:
 def prune(objective: Objective, values: Floats, price: float, progress: Progress) -> Floats:
     """Put back each knob whose change saves less than `price`, once the others have adjusted."""
     problem, needed = objective.problem, set[int]()
+    rigid = np.flatnonzero([knob.rigid for knob in problem.knobs])  # too slow to adjust each time
     while not progress.stopped:
         retreats = list(_retreats(objective, values, needed, price))
         if not retreats:
@@ -174,7 +179,7 @@ def prune(objective: Objective, values: Floats, price: float, progress: Progress
             plain = np.where(guess == problem.start, guess, values)
             trial = min(guess, plain, key=lambda x: cost(objective, x))
             if cost(objective, trial) < np.inf:
-                trial = polish(objective, trial, changed(problem, trial), steps=3)
+                trial = polish(objective, trial, np.setdiff1d(changed(problem, trial), rigid), 2)
                 if objective(trial) - best < price + sum(loss for _, loss, _ in retreats[:-1]):
                     values = trial
                     break

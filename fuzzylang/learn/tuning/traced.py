@@ -35,7 +35,7 @@ class Traced:
     ) -> None:
         self._base, self._knobs, self._wanted, self._extras = base, knobs, wanted, extras
         self._rigid = [index for index, knob in enumerate(knobs) if knob.rigid]
-        self._function = lru_cache(maxsize=4)(self._trace)
+        self._function = lru_cache(maxsize=16)(self._trace)
 
     def __call__(self, values: Floats, columns: Columns) -> dict[str, Floats]:
         return self._function(tuple(values[self._rigid]))(values, columns)

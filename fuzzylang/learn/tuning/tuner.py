@@ -6,7 +6,7 @@ are fitted again on both. The last fifth is seen by neither, and gives the figur
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -37,7 +37,9 @@ from fuzzylang.tables.frames import frame_table
 from fuzzylang.tables.table import Table
 
 _SEARCH_ROWS, _FITTING_ROWS = 4_000, 40_000
+_FULL_SAMPLE_RULES = 40
 _MOST_KNOBS = 150
+_MANY_EDITS = 20
 _TRIES = 3
 
 
@@ -52,7 +54,7 @@ class Settings(Search):
     population: int = 30
     generations: int = 40
     seed: int = 0
-    min_gain: float = 0.0003
+    min_gain: float = 0.0005
     add_weights: bool = False
     add_rules: int = 0
     drop_rules: bool = False
@@ -116,7 +118,7 @@ def tune(base: RuleBase, table: Table, settings: Settings, progress: Progress) -
     if settings.drop_rules and not run.progress.stopped:
         run.drop_rules()
     if base.source.text.startswith("# Learned from"):
-        run.notes.append("rows that the file was learned from flatter it, held out here or not")
+        run.notes.append("if the file was learned from these same rows, none is truly held out")
     return Tuned(
         base=run.base,
         changed=run.base is not base,
@@ -141,6 +143,8 @@ class _Run:
     def __post_init__(self) -> None:
         inputs, anchors = self.observed.scored.inputs, self.observed.link.anchors
         self.guard = Guard(self.base, inputs, anchors, tolerated={"unused-input"})
+        # A long file is fitted on smaller samples, since each row costs more.
+        self.share = float(np.clip(_FULL_SAMPLE_RULES / (len(self.base.rules) or 1), 0.1, 1))
 
     def move_numbers(self) -> None:
         knobs = find_knobs(self.base, self.observed.link.output, unwritten=True)
@@ -148,11 +152,8 @@ class _Run:
         if not knobs:
             self.notes.append("the file has no number that tuning may change")
             return
-        problem = self.observed.problem(self.base, knobs, self.seen)
+        problem, free = self._problem(self._most_promising(knobs))
         fitting, choosing, both = self._objectives(problem)
-        free = refine.movable(problem)
-        self._note_pinned(problem, free)
-        free = refine.promising(fitting, free, _MOST_KNOBS)
         rough = self._objective(problem, ~self.choosing, _SEARCH_ROWS)
         found = refine.explore(rough, free, self.settings, self.rng, self.progress.stage(0, 2))
         starts = [problem.start] if found is problem.start else [problem.start, found]
@@ -168,8 +169,9 @@ class _Run:
             free = np.setdiff1d(free, refused)
             starts = [allowed if problem.limits(allowed) else problem.start]
         if moved := len(problem.moved(allowed)):
-            self.base = build(rewrite(self.base.source, knobs, allowed))
+            self.base = build(rewrite(self.base.source, problem.knobs, allowed))
             self.notes.append(f"changed {moved} of {counted(len(knobs), 'free number')}")
+            self._note_zeros(problem, allowed)
 
     def add_rule(self) -> bool:
         """Add the best rule, if one gains more than other points and weights could."""
@@ -216,7 +218,7 @@ class _Run:
         values = min((refine.polish(fitting, start, free) for start in starts), key=fitting)
         self.progress.stage(1, 2).report(0.3, fitting(values) / fitting.rows)
         found = [refine.prune(fitting, values, price, self.progress)]
-        if len(fitting.problem.moved(found[0])) > 1 and not self.progress.stopped:
+        if 1 < len(fitting.problem.moved(found[0])) < _MANY_EDITS and not self.progress.stopped:
             self.progress.stage(1, 2).report(0.6, fitting(values) / fitting.rows)
             few = refine.few_edits(fitting, free, price, self.progress)
             found.append(refine.prune(fitting, few, price, self.progress))
@@ -256,7 +258,7 @@ class _Run:
     ) -> Objective:
         """The same rows each time, so that objectives of different files can be compared."""
         rows = np.flatnonzero(marked)
-        taken, weight = sample(problem.loss.take(rows), most, self.settings.seed)
+        taken, weight = sample(problem.loss.take(rows), int(most * self.share), self.settings.seed)
         return Objective(problem, rows[taken], shrinkage, weight)
 
     def _price(self, objective: Objective, choices: int) -> float:
@@ -280,8 +282,32 @@ class _Run:
                 self.notes.append(f"held {problem.knobs[index].label} back: {why}")
         return only(kept)
 
-    def _note_pinned(self, problem: Problem, free: Rows) -> None:
-        pinned: list[Knob] = [knob for at, knob in enumerate(problem.knobs) if at not in free]
-        if pinned:
-            labels = listing(dict.fromkeys(knob.label for knob in pinned), "and", limit=8)
+    def _note_zeros(self, problem: Problem, values: Floats) -> None:
+        moved = (problem.knobs[at] for at in problem.moved(values) if values[at] == 0)
+        zeros = [k.label for k in moved if k.role == "amount" and math.isinf(k.high - k.low)]
+        if zeros and not self.settings.drop_rules:
+            self.notes.append(
+                f"the data gives no points to {listing(zeros, 'or')}: see --drop-rules"
+            )
+
+    def _most_promising(self, knobs: list[Knob]) -> list[Knob]:
+        if len(knobs) <= _MOST_KNOBS:
+            return knobs
+        problem = self.observed.problem(self.base, knobs, self.seen)
+        return refine.promising(
+            self._objective(problem, ~self.choosing, _FITTING_ROWS), _MOST_KNOBS
+        )
+
+    def _problem(self, knobs: list[Knob]) -> tuple[Problem, Rows]:
+        """The problem of moving these knobs, and those of its values that no test pins."""
+        observed = self.observed
+        problem, link = observed.problem(self.base, knobs, self.seen), observed.link
+        free = refine.movable(problem)
+        if pinned := [knob.label for at, knob in enumerate(knobs) if at not in free]:
+            labels = listing(dict.fromkeys(pinned), "and", limit=8)
             self.notes.append(f"the file's tests leave no room to move {labels}")
+        levelled = any(knobs[at].label.endswith(" base") for at in free[problem.is_knob[free]])
+        if levelled or (link.form, link.output.kind) != ("probability", "points"):
+            return problem, free
+        observed = replace(observed, link=replace(link, loose=True))
+        return observed.problem(self.base, knobs, self.seen), np.append(free, len(knobs))
