@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fuzzylang.cli.learn import SHARED, open_data, say, setting_options, stated
+from fuzzylang.cli.learn import SHARED, open_data, say, setting_options, stated, tell
 from fuzzylang.cli.options import DATA, reading_options
 from fuzzylang.tables.reading import Reading
 
@@ -55,8 +55,7 @@ def command(
     table = open_data(data, given.get("target"), reading)
     with watching("Comparing") as progress:
         comparison = compare(table, given, ("majority", *names) if names else (), progress)
-    for note in comparison.notes:
-        say(note[0].upper() + note[1:])
+    tell(comparison.notes, comparison.warnings)
     if progress.stopped:
         say("Interrupted: only the methods that finished are shown.")
     say(f"Means over {comparison.folds} folds. Seconds are the CPU time of one fit.")

@@ -1,7 +1,7 @@
 """`fuzzylang learn`"""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +47,7 @@ _OWN = (
     ("min_accuracy", "X", "Write nothing if the held-out accuracy is lower."),
     ("max_clauses", "N", "points: the most clauses in a rule, from 1 to 3."),
     ("optimizer", "NAME", "ga-fnn, ga-bp: ga, pso, sa or none."),
-    ("terms", "KIND", "ga-fnn: triangle, gaussian or sigmoid. cfis: quantiles or cmeans."),
+    ("terms", "KIND", "ga-fnn: triangular, gaussian or sigmoid. cfis: quantiles or cmeans."),
     ("season", "COL:PERIOD...", "cfis: a column that comes round, such as month:12."),
     ("trend", "NAME=LATEST,EARLIER...", "cfis: a change between two columns."),
 )
@@ -93,6 +93,13 @@ def open_data(data: Path, target: object, reading: Reading) -> "Table":
 def say(line: str) -> None:
     """Print to standard error, with no control character from the data left in it."""
     click.echo("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), err=True)
+
+
+def tell(notes: Iterable[str], warnings: Iterable[str]) -> None:
+    for note in notes:
+        say(note[0].upper() + note[1:])
+    for warning in warnings:
+        say(f"warning: {warning}")
 
 
 @click.command()
@@ -144,10 +151,7 @@ def command(
 def _report(learned: "Learned") -> None:
     from fuzzylang.learn.figures import described
 
-    for note in learned.notes:
-        say(note[0].upper() + note[1:])
-    for warning in learned.warnings:
-        say(f"warning: {warning}")
+    tell(learned.notes, learned.warnings)
     if learned.ranking:
         say("Ranking of inputs, with the share of the loss that each removes after those above it:")
     for place, (column, share) in enumerate(learned.ranking, 1):

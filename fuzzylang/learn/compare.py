@@ -40,6 +40,7 @@ class Comparison:
     results: list[Result]
     folds: int
     notes: list[str]
+    warnings: list[str]
 
 
 def compare(
@@ -71,7 +72,7 @@ def compare(
         if progress.stopped:
             break
         results.append(result)
-    return Comparison(results, len(folds), data.notes)
+    return Comparison(results, len(folds), data.notes, Training(data, plain, data.rows).leaks())
 
 
 def _known(name: str) -> str:

@@ -74,6 +74,11 @@ def read_dataset(table: Table, recipe: Recipe, *, any_size: bool = False) -> Dat
     for header in monotone:
         if header not in found or found[header].values or found[header].date:
             raise FuzzyError(f'--monotone needs a column of numbers, and "{header}" is not one')
+    for header in (h for h in found if found[h].date and h not in named.values()):
+        raise FuzzyError(
+            f'"{header}" cannot be an input: it holds dates, and new rows will have later ones'
+            "\n  hint: add a column such as the months between two dates"
+        )
     columns = {h: column for h, column in found.items() if not column.date and h not in roles}
     if not columns:
         raise FuzzyError("\n  ".join([f"{table.name} has no column to learn from", *notes]))

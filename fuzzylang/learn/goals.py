@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from fuzzylang.analysis.outcomes import Kind, Outcomes, Target, read_outcomes
-from fuzzylang.errors import FuzzyError, listing, nearest
+from fuzzylang.errors import FuzzyError, counted, listing, nearest
 from fuzzylang.learn.fitting import Floats
 from fuzzylang.learn.options import Options
-from fuzzylang.learn.profile import categories
+from fuzzylang.learn.profile import Column, categories
 from fuzzylang.model.rulebase import Predicts, fold
 from fuzzylang.tables.cells import show_cell
 from fuzzylang.tables.table import Batch, Table
@@ -23,6 +23,7 @@ _KINDS: dict[str | None, Kind] = {
     "number": "numbers",
 }
 _MOST_NUMBERED = 10
+_FEWEST_OF_A_CLASS = 4
 _AGENCY = ("aaa", "aa", "a", "bbb", "bb", "b", "ccc", "cc", "c", "d", "e", "f", "g")
 _MOODYS = ("aaa", "aa", "a", "baa", "ba", "b", "caa", "ca", "c")
 _SCALES = (
@@ -76,7 +77,11 @@ def read_goal(table: Table, batch: Batch, options: Options) -> Goal:
         raise FuzzyError(f"--bad and --good are for a binary outcome, and this one is {wanted}")
     if options.order and wanted != "grades":
         raise FuzzyError(f"--order is for grades, and --outcome says {wanted}")
-    labels = wanted is None and _labels(batch, table.find(predicts.column))
+    labels = False
+    if wanted is None and not predicts.bad and not predicts.good:
+        column = categories(batch, table.find(predicts.column))
+        _refuse_strays(column)
+        labels = _labels(column.values)
     outcomes = read_outcomes(table, batch, predicts, "classes" if labels else _KINDS.get(wanted))
     if outcomes.kind != "classes":
         return Goal("binary" if outcomes.kind == "binary" else "number", outcomes)
@@ -91,9 +96,24 @@ def read_goal(table: Table, batch: Batch, options: Options) -> Goal:
     return Goal("grades", read_outcomes(table, batch, Predicts(predicts.column), classes=order))
 
 
-def _labels(batch: Batch, header: str) -> bool:
-    """Whether the column has a few words or small whole numbers, as grades 1 to 5 are."""
-    values = categories(batch, header).values
+def _refuse_strays(column: Column) -> None:
+    """Two outcomes and a slip, or a row of totals, must not pass for classes or a number."""
+    known = np.flatnonzero(~np.isnan(column.cells))
+    codes = column.cells[known].astype(np.intp)
+    usual = np.argsort(-np.bincount(codes), kind="stable")[:2]
+    strays = known[~np.isin(codes, usual)]
+    if 0 < len(strays) < max(_FEWEST_OF_A_CLASS, len(known) / 1_000):
+        both = listing((show_cell(column.values[code]) for code in sorted(usual)), "or")
+        odd = show_cell(column.values[int(column.cells[strays[0]])])
+        raise FuzzyError(
+            f'the outcome "{column.header}" is {both} in all but {counted(len(strays), "row")}: '
+            f"row {strays[0] + 1:,} has {odd}\n  hint: to leave such rows out, add --bad VALUE "
+            "--good VALUE; to keep them, add --outcome classes"
+        )
+
+
+def _labels(values: Sequence[str]) -> bool:
+    """Whether they are a few words or small whole numbers, as grades 1 to 5 are."""
     amounts = (re.search(r"\d\d\d|\d[.,]0*[1-9]|^-\d", value) for value in values)
     return 2 < len(values) <= _MOST_NUMBERED and not any(amounts)
 

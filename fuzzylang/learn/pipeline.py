@@ -13,7 +13,6 @@ from fuzzylang.learn.dataset import FEWEST_ROWS, Dataset, read_dataset
 from fuzzylang.learn.figures import Figures, measure, predictions
 from fuzzylang.learn.fitting import Rows
 from fuzzylang.learn.options import Recipe
-from fuzzylang.learn.screening import leaks
 from fuzzylang.learn.task import Progress
 from fuzzylang.learn.training import Training
 from fuzzylang.model import build
@@ -66,7 +65,7 @@ def learn_dataset(data: Dataset, recipe: Recipe, progress: Progress) -> Learned:
     if share and (~held).sum() < FEWEST_ROWS:
         raise FuzzyError(f"holding out {share:.0%} leaves under {FEWEST_ROWS} rows to learn from")
     training = Training(data, recipe, data.rows[~held])
-    warnings = list(leaks(training.inputs, training.losses, training.groups))
+    warnings = training.leaks()
     trained = training.run(progress.stage(0, 1 + folds))
     interrupted = progress.stopped
     text = format_text(_header(data, recipe, int(held.sum()), interrupted) + trained.text)

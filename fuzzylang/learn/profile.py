@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -110,7 +111,7 @@ def categories(batch: Batch, header: str) -> Column:
     spelt: dict[str, str] = {}
     for cell, key in keys.items():
         if key not in BLANKS:
-            spelt.setdefault(key, " ".join(cell.split()))
+            spelt.setdefault(key, " ".join(unicodedata.normalize("NFC", cell).split()))
     places = {key: float(place) for place, key in enumerate(sorted(spelt))}
     found = pl.Series([places.get(key, math.nan) for key in keys.values()], dtype=pl.Float64)
     cells = text.replace_strict(tally["text"], found, default=None, return_dtype=pl.Float64)

@@ -27,6 +27,7 @@ _GRADE_PRICE = 0.3
 _CLAUSE_PRICE = 3.0
 _CONTRARY_PRICE = 4.0
 _BLANK_PRICE = 7.0
+_FEWEST_REAL = 6
 _CLEAR = 3.0  # standard errors
 # However many rows there are, nothing is worth reading that saves less than this share of the loss.
 _LEAST_SHARE = 1.5e-5
@@ -54,7 +55,17 @@ class Space:
         self._curvature = float(curvature.mean())
         self._alone = {n: (b.sums(pull), b.sums(curvature)) for n, b in self.binned.items()}
         self._leanings: dict[Clause, float] = {}
+        self._doubt = self._odds_of_noise()
         self._menus = {name: self._menu(binned) for name, binned in self.binned.items()}
+
+    def _odds_of_noise(self) -> float:
+        """The log-odds that a feature is noise, if most are: of hundreds, some fit by luck.
+
+        One in twenty leans by two standard errors by chance, and about half of the real ones do.
+        """
+        leaning = np.mean([abs(self._leaning(b.halving)) > 2 for b in self.binned.values()])
+        real = max(2 * (float(leaning) - 0.05), _FEWEST_REAL / len(self.binned))
+        return float(np.log(max(1 / real - 1, 1)))
 
     def _menu(self, binned: Binned) -> tuple[Menu, dict[Clause, int]]:
         lines = [(self.ridge((c,)), self.term_price(c), self.sign((c,))) for c in binned.clauses]
@@ -160,7 +171,7 @@ class Space:
             fitted = _GRADE_PRICE * np.log(max(len(clause.term.numbers) - 1, 1))
         else:
             fitted = _STEEPNESS_PRICE * np.log(max(self._stiffness(clause) / _RAMP_RIDGE, 1))
-        return self._least + _TERM_PRICE + float(fitted)
+        return self._least + self._doubt + _TERM_PRICE + float(fitted)
 
     def fit(
         self, conditions: Sequence[Condition], strengths: Floats, start: Floats, steps: int = 25

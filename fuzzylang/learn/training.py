@@ -12,7 +12,7 @@ from fuzzylang.learn.dataset import Dataset
 from fuzzylang.learn.fitting import Floats, Loss, Rows
 from fuzzylang.learn.layout import Part
 from fuzzylang.learn.options import Recipe
-from fuzzylang.learn.screening import ranked
+from fuzzylang.learn.screening import leaks, ranked
 from fuzzylang.learn.segments import Segment, segments
 from fuzzylang.learn.task import Feature, Progress, Task
 from fuzzylang.model import build
@@ -47,6 +47,9 @@ class Training:
         binary = self.goal.kind in ("binary", "classes")
         self.losses = [Loss(y[rows], data.weight[rows], binary) for y in self.goal.targets()]
         self.groups = data.groups[rows]
+
+    def leaks(self) -> list[str]:
+        return list(leaks(self.inputs, self.losses, self.groups))
 
     def run(self, progress: Progress) -> Trained:
         """The best of the restarts, by the loss of its own text on these rows."""

@@ -92,6 +92,13 @@ def test_an_interaction_is_found_where_neither_column_says_anything_alone():
     assert roc_auc_score(table[2_000:]["defaulted"], rules.infer(table[2_000:])["pd"]) > 0.84
 
 
+def test_noise_columns_are_not_fitted_however_many():
+    x = np.random.default_rng(0).normal(size=(1_000, 150))
+    rules = fit(pl.DataFrame(x).with_columns(defaulted=drawn(x[:, :3].sum(axis=1))))
+    names = [input.name for input in rules.base.inputs]
+    assert names[:3] == ["column_0", "column_1", "column_2"] and len(names) <= 7
+
+
 def test_limits_on_rules_and_clauses():
     rules = fit(TABLE, max_rules=4, max_clauses=1)
     assert len(rules.base.rules) == 4
@@ -106,6 +113,11 @@ def test_a_promise_holds_against_the_data(word, sign):
     pds = [rules.infer(UNSEEN[:50].with_columns(age=age))["pd"] for age in range(18, 80, 2)]
     steps = sign * np.diff(pds, axis=0)
     assert steps.min() >= 0 and steps.max() > 0
+
+
+def test_a_promise_is_written_where_the_data_leaves_its_column_no_rule():
+    rules = fit(TABLE[:500].select("age", "utilisation", "defaulted"), monotone="utilisation:down")
+    assert "expect score rises with utilisation" in rules.text
 
 
 def test_weights_set_the_level():
