@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from functools import cached_property, lru_cache, partial
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fuzzylang.analysis.applicant import match_keys, score_applicant
 from fuzzylang.analysis.testing import TestResult, run_tests
 from fuzzylang.engine.scorer import Scorer
+from fuzzylang.files import write_text
 from fuzzylang.interop.spark import is_spark_frame, score_spark
 from fuzzylang.model import build
 from fuzzylang.model.rulebase import RuleBase
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from fuzzylang.analysis.explanation import Explainer, Explanation
     from fuzzylang.analysis.reasons import Reasons
     from fuzzylang.learn.tuning.tuner import Tuned
+    from fuzzylang.report.pictures import Picture
     from fuzzylang.syntax.diagnostics import Diagnostic
 
 
@@ -108,6 +112,25 @@ class Rules:
         from fuzzylang.analysis.diff import diff_frame
 
         return diff_frame(self.base, new.base, frame, **options)
+
+    def report(self, path: str | PathLike[str], frame: Any = None, **options: Any) -> None:
+        """Write one offline HTML page. Options: target, bad, good, output, weight."""
+        from fuzzylang.report.overview import report_page
+        from fuzzylang.report.survey import Survey
+
+        write_text(Path(path), report_page(Survey.of_frame(self.scorer, frame, **options)))
+
+    def plot(self, *names: str, data: Any = None, **options: Any) -> "Picture":
+        """The named plots, or the terms and responses: a notebook shows it, `save` writes it."""
+        from fuzzylang.report.survey import Survey
+
+        return Survey.of_frame(self.scorer, data, **options).picture(names)
+
+    def _repr_html_(self) -> str:
+        from fuzzylang.report.overview import notebook_view
+        from fuzzylang.report.survey import Survey
+
+        return notebook_view(Survey(self.scorer))
 
     def tune(self, frame: Any, **settings: Any) -> "Tuned":
         """The text with better numbers, and its figures. Settings are those of the YAML file."""
