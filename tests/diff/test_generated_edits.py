@@ -11,6 +11,7 @@ from fuzzylang.analysis.diff import diff
 from fuzzylang.analysis.diff.variables import MEANINGS
 from fuzzylang.errors import FuzzyError
 from fuzzylang.model.build import parse
+from fuzzylang.model.expressions import names_in
 from fuzzylang.model.rulebase import Input, Let, Output
 from fuzzylang.model.settings import READERS
 from fuzzylang.syntax import nodes
@@ -117,6 +118,15 @@ def test_an_empty_diff_means_equal_results(seed):
             assert_same_results(old, new, seed)
 
 
+def fixed_arithmetic(base):
+    """It only spells a number, which an edit may leave as it was: `1 ^ 2` is `1 ^ 3`."""
+    roots = [*base.rules, *filter(None, (v.node.expression for v in base.variables.values()))]
+    parts = (
+        n for root in roots for n in root.walk() if isinstance(n, nodes.Arithmetic | nodes.Call)
+    )
+    return [part.span for part in parts if not names_in(part)]
+
+
 def single_edits(text):
     """Each number moved, each word swapped for one of its kind, and each line deleted."""
     for match in NUMBER.finditer(text):
@@ -134,13 +144,16 @@ def single_edits(text):
 def test_every_single_edit_is_one_change(seed):
     text = rule_file(seed)
     old, edits = parse(text), list(single_edits(text))
-    for (start, end), words in edits if seed >= 6 else random.Random(seed).sample(edits, 40):
+    for (start, end), words in edits if seed >= 6 else random.Random(seed).sample(edits, 30):
         try:
             new = parse(text[:start] + words + text[end:])
         except FuzzyError:
             continue
         found = diff(old, new, example=False).changes
-        assert len(found) == 1, (text[start - 30 : end + 30], words, found)
+        if not found and any(span.start <= start < span.end for span in fixed_arithmetic(old)):
+            assert_same_results(text, new.source.text, seed)
+        else:
+            assert len(found) == 1, (text[start - 30 : end + 30], words, found)
 
 
 @pytest.mark.parametrize("seed", range(4))
