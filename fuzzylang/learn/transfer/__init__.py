@@ -1,0 +1,1 @@
+"""Carrying a rule file to a new population, and making one smaller."""
