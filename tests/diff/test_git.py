@@ -113,6 +113,7 @@ def test_the_driver_shows_meaning_or_else_text_and_why(cli):
         assert words in shown
 
 
+@pytest.mark.slow
 def test_the_example_workflow_writes_the_job_summary(tmp_path_factory):
     workflow = yaml.safe_load((ROOT / "examples" / "review-workflow.yml").read_text())
     *_, review, checks = workflow["jobs"]["review"]["steps"]
