@@ -1,0 +1,77 @@
+"""One version of an open file, and all that is known of it."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fuzzylang.analysis.check import check
+from fuzzylang.analysis.testing import TestResult, run_tests
+from fuzzylang.engine.scorer import Scorer
+from fuzzylang.lsp.symbols import Mention, Symbol, bare, mentions
+from fuzzylang.model.build import build, resolve
+from fuzzylang.syntax.diagnostics import Diagnostic
+from fuzzylang.syntax.nodes import Statement
+from fuzzylang.syntax.parser import Parsed, parse
+from fuzzylang.syntax.source import Source, Span
+
+
+class Document:
+    """`base` is as much of the rule base as makes sense, however many `mistakes` there are.
+
+    The spans of nodes and mistakes are in `base.source`, and `placed` finds them in `source`.
+    Findings and mentions come already placed.
+    """
+
+    def __init__(
+        self, source: Source, store: Source, parsed: Parsed, placed: Callable[[Span], Span]
+    ) -> None:
+        self.source, self.parsed, self.placed = source, parsed, placed
+        self.base, self.mistakes = resolve(store, parsed)
+
+    @classmethod
+    def of(cls, text: str) -> "Document":
+        """Parsed whole, so that every span is in its place."""
+        source = Source(text)
+        return cls(source, source, parse(text), lambda span: span)
+
+    @cached_property
+    def findings(self) -> list[Diagnostic]:
+        """Those that are quick enough to follow every keystroke."""
+        found = self.mistakes or check(self.base, quick=True)
+        return sorted((replace(f, span=self.placed(f.span)) for f in found), key=lambda f: f.span)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return self._mentions(self.parsed.statements)
+
+    def mention_at(self, offset: int) -> Mention | None:
+        statements = self.parsed.statements
+        above = bisect_right(statements, offset, key=lambda node: self.placed(node.span).start)
+        near = self._mentions(statements[max(above - 1, 0) : above])
+        return next((m for m in near if m.span.start <= offset <= m.span.end), None)
+
+    def _mentions(self, statements: list[Statement]) -> list[Mention]:
+        return [
+            Mention(symbol, bare(self.source, self.placed(span)), defines)
+            for statement in statements
+            for symbol, span, defines in mentions(statement)
+        ]
+
+    def mentions_of(self, symbol: Symbol) -> list[Mention]:
+        return [mention for mention in self.mentions if mention.symbol == symbol]
+
+
+@dataclass(frozen=True)
+class Review:
+    """What `fuzzylang check` and `fuzzylang test` say of a file without mistakes."""
+
+    findings: list[Diagnostic]
+    tests: list[TestResult]
+
+    @classmethod
+    def of(cls, source: Source) -> "Review":
+        """It parses the text afresh, so that it can run beside further edits."""
+        base = build(source)
+        tests = run_tests(Scorer(base)) if base.tests else []
+        return cls([*check(base), *(failure for test in tests for failure in test.failures)], tests)

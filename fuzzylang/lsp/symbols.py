@@ -1,0 +1,82 @@
+"""What a rule file names, and every place where it does."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from fuzzylang.model.rulebase import fold
+from fuzzylang.syntax import nodes
+from fuzzylang.syntax.source import Source, Span
+
+_WORD = re.compile(r'#[^\n]*|("(?:[^"\\\n]|\\.)*"|`[^`\n]+`|[^\s()+#]+)')
+
+
+class Symbol(NamedTuple):
+    """A term or a value has an `owner`, its variable. A value's name is folded."""
+
+    kind: Literal["variable", "term", "value", "rule", "test"]
+    name: str
+    owner: str = ""
+
+
+class Mention(NamedTuple):
+    symbol: Symbol
+    span: Span
+    defines: bool = False
+
+
+def bare(source: Source, span: Span) -> Span:
+    """A name or a text, without the brackets and plus signs that its node's span takes in."""
+    if source.text[span.start] not in "(+":
+        return span
+    return next(Span(*match.span()) for match in _WORD.finditer(source.text, *span) if match[1])
+
+
+def mentions(node: nodes.Node | None, owner: nodes.Name | None = None) -> Iterator[Mention]:
+    """Text below the node is a value of `owner`, and a term is defined for it."""
+
+    def below(parts: Iterable[nodes.Node | None], subject: nodes.Node | None) -> Iterator[Mention]:
+        for part in parts:
+            yield from mentions(part, subject if isinstance(subject, nodes.Name) else None)
+
+    match node:
+        case nodes.Name(name):
+            yield Mention(Symbol("variable", name), node.span)
+        case nodes.Text(text) if owner:
+            yield Mention(Symbol("value", fold(text), owner.text), node.span)
+        case nodes.IsTerm(variable, _, term) | nodes.Conclusion(
+            variable, "IS", nodes.Name() as term
+        ):
+            yield from mentions(variable)
+            yield Mention(Symbol("term", term.text, variable.text), term.span)
+        case (
+            nodes.IsIn(subject)
+            | nodes.Conclusion(subject)
+            | nodes.Assignment(subject)
+            | nodes.Expect(subject)
+            | nodes.Call("lookup", (subject, *_))
+        ):
+            yield from below(node.children(), subject)
+        case nodes.Pair(nodes.Name(), value):  # as in `peak: 1`
+            yield from mentions(value)
+        case nodes.Declaration(_, name, _, expression, lines):
+            yield Mention(Symbol("variable", name.text), name.span, True)
+            yield from below((expression, *lines), name)
+        case nodes.Term(name, definition, phase) if owner:
+            yield Mention(Symbol("term", name.text, owner.text), name.span, True)
+            yield from below((definition, phase), owner)
+        case nodes.Setting("values" | "default" | "when missing" as key, _, arguments):
+            yield from (m._replace(defines=key == "values") for m in below(arguments, owner))
+        case nodes.Rule(name, condition, conclusions):
+            if name:
+                yield Mention(Symbol("rule", name.text), name.span, True)
+            yield from below((condition, *conclusions), None)
+        case nodes.Test(title, like, lines):
+            yield Mention(Symbol("test", title.text), title.span, True)
+            if like:
+                yield Mention(Symbol("test", like.text), like.span)
+            yield from below(lines, None)
+        case None | nodes.Title() | nodes.Setting() | nodes.Call("formula"):
+            return  # the `x` of a formula is its own, and `min` in `and min` is no variable
+        case _:
+            yield from below(node.children(), owner)
