@@ -1,10 +1,7 @@
 """`fuzzylang diff`: what changed in meaning between two rule files, and for whom."""
 
-import io
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,18 +9,17 @@ from typing import TYPE_CHECKING
 import click
 
 from fuzzylang.cli import git
+from fuzzylang.cli.destination import format_of, written_to
 from fuzzylang.cli.options import DATA, reading_options
 from fuzzylang.cli.target import target_options
 from fuzzylang.errors import FuzzyError
-from fuzzylang.files import refuse_overwrite, write_text
 from fuzzylang.syntax.source import Source
 from fuzzylang.tables.reading import Reading
 
 if TYPE_CHECKING:
+    from fuzzylang.analysis.diff import Diff
     from fuzzylang.analysis.outcomes import Target
     from fuzzylang.model.rulebase import RuleBase
-
-_FORMATS = {".md": "markdown", ".json": "json"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,7 @@ class _Request:
     target: "Target"
     reading: Reading
     format: str
+    out: Path | None
     show_rows: bool
     example: bool
 
@@ -42,12 +39,17 @@ class _Request:
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "markdown", "json"]),
+    type=click.Choice(["text", "markdown", "json", "html"]),
     help="Without it: text, or what the name after -o suggests.",
 )
-@click.option("-o", "out", type=click.Path(dir_okay=False, path_type=Path), help="Write it here.")
+@click.option(
+    "-o",
+    "out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write it here; .html, .svg and .png have plots.",
+)
 @click.option("--exit-code", is_flag=True, help="Exit 1 if the files differ in meaning.")
-@click.option("--show-rows", is_flag=True, help="Put applicants' rows in Markdown too.")
+@click.option("--show-rows", is_flag=True, help="Put applicants' rows in Markdown or HTML too.")
 @click.option("--no-example", is_flag=True, help="Do not look for an applicant who is affected.")
 @click.option("--install-git-driver", is_flag=True, help="Make `git diff` use this for *.fuzz.")
 @click.option("--git", "for_git", is_flag=True, help="Take the arguments of a git diff driver.")
@@ -82,25 +84,16 @@ def command(
         raise click.UsageError("give two rule files, OLD and NEW, or --install-git-driver alone")
     if target != AS_WRITTEN and not data:
         raise click.UsageError("--target, --bad, --good and --output go with --data")
-    form = form or _FORMATS.get(out.suffix.lower() if out else "", "text")
-    request = _Request(data, target, reading, form, show_rows, not no_example)
-    with _written_to(out, [*map(Path, files), *filter(None, [data])]):
+    form = form or format_of(out, "text")
+    if for_git and form in ("html", "picture"):
+        raise click.UsageError("--git gives text, Markdown or JSON")
+    request = _Request(data, target, reading, form, out, show_rows, not no_example)
+    with written_to(out, [*map(Path, files), *filter(None, [data])]):
         if for_git:
             differs = _drive(files, request)
         else:
             differs = _compare(*(build(git.read_source(file)) for file in files), request=request)
     sys.exit(int(exit_code and differs))
-
-
-@contextmanager
-def _written_to(out: Path | None, read: list[Path]) -> Iterator[None]:
-    if out is None:
-        yield
-        return
-    refuse_overwrite(out, read)
-    with redirect_stdout(io.StringIO()) as written:
-        yield
-    write_text(out, written.getvalue())
 
 
 def _compare(*bases: "RuleBase", request: _Request) -> bool:
@@ -115,12 +108,28 @@ def _compare(*bases: "RuleBase", request: _Request) -> bool:
     found = diff(old, new, table, request.target, example=request.example)
     if request.format == "json":
         click.echo(json.dumps(found.to_dict(), indent=2))
+    elif request.format in ("html", "picture"):
+        _draw(found, request)
     else:
         rows = request.show_rows or request.format == "text"
         show(found, SHEETS[request.format](), rows=rows, searched=request.example)
     if table and table.remarks:
         click.echo(f"data: {'; '.join([table.name, *table.remarks.values()])}", err=True)
     return bool(found.changes)
+
+
+def _draw(found: "Diff", request: _Request) -> None:
+    from fuzzylang.cli.views.diff import show
+    from fuzzylang.report.change import change_charts, discreet, finish_page
+    from fuzzylang.report.document import Document
+    from fuzzylang.report.pictures import Picture
+
+    if request.out and request.format == "picture":
+        Picture(list(change_charts(found))).save(request.out)
+    else:
+        page = Document("Change of rules")
+        show(discreet(found, request.show_rows), page, request.show_rows, request.example)
+        click.echo(finish_page(page, found))
 
 
 def _drive(arguments: tuple[str, ...], request: _Request) -> bool:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fuzzylang.cli.destination import format_of, written_to
 from fuzzylang.cli.options import reading_options
 from fuzzylang.errors import FuzzyError, listing, nearest
 from fuzzylang.tables.reading import Reading
 
 if TYPE_CHECKING:
-    from fuzzylang.analysis.explanation import Applicant
+    from fuzzylang.analysis.explanation import Applicant, Explanation
     from fuzzylang.model.rulebase import RuleBase
 
 
@@ -45,6 +46,12 @@ def _pairs(values: Sequence[str]) -> dict[str, str]:
 @click.option("--output", metavar="NAME", help="The output that reasons and changes are about.")
 @click.option("--all", "everything", is_flag=True, help="Cut no list short.")
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+@click.option(
+    "-o",
+    "out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write it here; .html, .svg and .png have plots.",
+)
 @reading_options
 def command(
     rules: Path,
@@ -55,6 +62,7 @@ def command(
     output: str | None,
     everything: bool,
     as_json: bool,
+    out: Path | None,
     reading: Reading,
 ) -> None:
     """Show why one applicant got their result.
@@ -62,6 +70,8 @@ def command(
     Choose a row of DATA with --row or --where, or give the inputs with --set.
     """
     from fuzzylang.analysis.explanation import Explainer, from_values
+    from fuzzylang.cli.views.explanation import show
+    from fuzzylang.cli.views.sheets import SHEETS
     from fuzzylang.engine.scorer import Scorer
     from fuzzylang.model.build import load
 
@@ -74,13 +84,28 @@ def command(
     chosen = _row(base, data[0], row, where, reading) if data else None
     applicant = from_values(base, _given(base, settings), chosen, reading)
     found = Explainer(Scorer(base), output)(applicant)
-    if as_json:
-        click.echo(json.dumps(found.to_dict(), indent=2))
-    else:
-        from fuzzylang.cli.views.explanation import show
-
-        show(found, everything)
+    with written_to(out, [rules, *data]):
+        form = "json" if as_json else format_of(out, "text")
+        if form == "json":
+            click.echo(json.dumps(found.to_dict(), indent=2))
+        elif form in SHEETS:
+            show(found, SHEETS[form](), everything)
+        elif out:
+            _draw(base, found, out if form == "picture" else None, everything)
     sys.exit(0 if found.scored else 1)
+
+
+def _draw(base: "RuleBase", found: "Explanation", picture: Path | None, everything: bool) -> None:
+    from fuzzylang.cli.views.explanation import show
+    from fuzzylang.report.applicant import applicant_charts, finish_page
+    from fuzzylang.report.document import Document
+    from fuzzylang.report.pictures import Picture
+
+    if picture:
+        Picture(list(applicant_charts(base, found))).save(picture)
+    else:
+        show(found, page := Document("One applicant", everything), everything)
+        click.echo(finish_page(page, base, found))
 
 
 def _check_choice(

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fuzzylang.cli.destination import format_of, written_to
 from fuzzylang.cli.options import DATA, reading_options
 from fuzzylang.cli.target import target_options
-from fuzzylang.files import refuse_overwrite, write_text
 from fuzzylang.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -56,25 +56,23 @@ def command(
     from fuzzylang.engine.scorer import Scorer
     from fuzzylang.model.build import load
     from fuzzylang.report.overview import report_page
-    from fuzzylang.report.pictures import is_picture
     from fuzzylang.report.survey import Survey, wanted_columns
     from fuzzylang.tables.reader import open_table
 
     if (target != AS_WRITTEN or weight) and not data:
         raise click.UsageError("--target, --bad, --good, --output and --weight go with --data")
-    if out:
-        refuse_overwrite(out, filter(None, [rules, data]))
-    picture = out if out and is_picture(out) else None
-    if names and not picture:
+    if names and format_of(out, "html") != "picture":
         raise click.UsageError("--plot goes with -o NAME.svg or -o NAME.png")
-    base = load(rules)
-    table = open_table(data, wanted_columns(base, target, weight), reading) if data else None
-    survey = Survey(Scorer(base), table, target, weight)
-    if picture:
-        survey.picture(names).save(picture)
-    else:
-        page = report_page(survey, _origin(rules, data), everything)
-        write_text(out, page) if out else click.echo(page)
+    with written_to(out, filter(None, [rules, data])):
+        if (form := format_of(out, "html")) not in ("html", "picture"):
+            raise click.UsageError("the name after -o ends in .html, .svg or .png")
+        base = load(rules)
+        table = open_table(data, wanted_columns(base, target, weight), reading) if data else None
+        survey = Survey(Scorer(base), table, target, weight)
+        if out and form == "picture":
+            survey.picture(names).save(out)
+        else:
+            click.echo(report_page(survey, _origin(rules, data), everything))
     for note in survey.notes:
         click.echo(note, err=True)
     if table and table.remarks:

@@ -1,16 +1,18 @@
 """Pictures of one applicant's result: a waterfall of points, and a Mamdani output's cut shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial, reduce
 from itertools import accumulate
 from typing import Any, cast
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from fuzzylang.analysis.explanation.records import Explanation, OutputValue
 from fuzzylang.analysis.explanation.words import figure
 from fuzzylang.analysis.ranking import known_sign
+from fuzzylang.analysis.records import rule_line
 from fuzzylang.engine.plan import Floats
 from fuzzylang.model.operators import AGGREGATIONS, ANDS
 from fuzzylang.model.rulebase import Output, RuleBase
@@ -19,6 +21,7 @@ from fuzzylang.report.document import Document, file_name
 from fuzzylang.report.pictures import BLUE, GREEN, GREY, INK, RED, Chart, legend, wrapped
 from fuzzylang.report.scales import Scale, marks_of
 from fuzzylang.report.terms import colour, grades
+from fuzzylang.report.wording import condition_words
 
 _MOST_STEPS, _MOST_NAMED, _MOST_CHARTS = 14, 7, 36
 _WIDTH = 4.8
@@ -26,9 +29,9 @@ _READINGS = {
     "centroid": "centroid",
     "modulus": "centroid",
     "bisector": "bisector",
-    "mom": "mean of the maxima",
-    "som": "smallest maximum",
-    "lom": "largest maximum",
+    "mom": "mean maximum",
+    "som": "first maximum",
+    "lom": "last maximum",
 }
 
 
@@ -40,9 +43,10 @@ def applicant_charts(base: RuleBase, found: Explanation) -> Iterator[Chart]:
         scale = Scale(base, output, marks_of(output.terms.values()))
         chart = partial(Chart, output.name, f"{output.label} = {result.shown}", width=_WIDTH)
         if result.base is not None:
-            steps = _steps(result)
+            steps = _steps(base, result)
             draw = partial(_waterfall, scale, result, steps, known_sign(output))
-            yield chart(draw, height=1.2 + 0.34 * len(steps))
+            lines = max((wrapped(words, 30, 3).count("\n") for words, _ in steps), default=0) + 1
+            yield chart(draw, height=0.6 + (0.1 + 0.13 * lines) * (len(steps) + 2))
         elif output.kind.endswith("mamdani"):
             note = (
                 "Each term is cut or scaled to the strength of its rules. "
@@ -59,9 +63,13 @@ def finish_page(page: Document, base: RuleBase, found: Explanation) -> str:
     return page.html()
 
 
-def _steps(result: OutputValue) -> list[tuple[str, float]]:
-    """The largest first. A rule's reason words a lack, so its name or condition stands here."""
-    steps = [(rule.condition, rule.contribution or 0.0) for rule in result.rules]
+def _steps(base: RuleBase, result: OutputValue) -> list[tuple[str, float]]:
+    """The largest first, by their conditions, since a reason may word a lack."""
+    conditions = {rule_line(base, r): r.condition for r, _ in base.conclusions(result.name)}
+    steps = [
+        (condition_words(base, conditions[rule.line]), rule.contribution or 0.0)
+        for rule in result.rules
+    ]
     steps.sort(key=lambda step: -abs(step[1]))
     if len(rest := steps[_MOST_STEPS:]) > 1:
         steps[_MOST_STEPS:] = [(f"{len(rest):,} other rules", sum(size for _, size in rest))]
@@ -78,7 +86,7 @@ def _waterfall(
     axes.barh(range(1, last), sizes, 0.6, left=totals[:-1], color=tints)
     axes.vlines(totals, range(last), range(1, last + 1), color=GREY, linewidth=0.7)
     axes.plot((totals[0], totals[-1]), (0, last), "D", color=INK)
-    names = ["Start", *(wrapped(name, 26) for name, _ in steps), "Result"]
+    names = ["Start", *(wrapped(name, 30, 3) for name, _ in steps), "Result"]
     axes.set_yticks(range(last + 1), names, color=INK)
     amounts = ["+" * (size > 0) + figure(size, 3) for size in sizes]
     right = axes.secondary_yaxis("right")
@@ -88,41 +96,39 @@ def _waterfall(
         part.spines[["left", "right"]].set_visible(False)
     axes.use_sticky_edges = False
     axes.set(ylim=(last + 0.5, -0.5), xmargin=0.06)
-    scale.label(axes.xaxis)
+    scale.label(axes.xaxis, 4)
     axes.grid(axis="x")
 
 
-def outline(output: Output, result: OutputValue, points: Floats) -> Floats:
-    """The height of the shape from which the result is read."""
+def outline(output: Output, result: OutputValue, points: Floats, terms: Iterable[str]) -> Floats:
+    """The height of the shape that these terms make. The result is read from that of them all."""
     cuts: Any = result.levels.items()
     if output.kind == "mamdani":
         cuts = [(rule.concludes, rule.strength) for rule in result.rules]
-    shapes = {name: grades(cast(Shape, term.shape), points) for name, term in output.terms.items()}
-    heights = (ANDS[output.implication](level, shapes[name]) for name, level in cuts)
+    imply = ANDS["product" if output.defuzzifier == "modulus" else output.implication]
+    shapes = {name: grades(cast(Shape, output.terms[name].shape), points) for name in terms}
+    heights = (imply(level, shapes[name]) for name, level in cuts if name in shapes)
     return np.asarray(reduce(AGGREGATIONS[output.aggregation], heights, np.zeros(len(points))))
 
 
 def _cut_shapes(scale: Scale, output: Output, result: OutputValue, axes: Axes) -> None:
     points, entries = scale.points(400), list[tuple[Any, str]]()
-    imply = ANDS["product" if output.defuzzifier == "modulus" else output.implication]
     spiked = any(isinstance(term.shape, Singleton) for term in output.terms.values())
-    for at, (name, level) in enumerate(result.levels.items()):
+    levels = {name: level for name, level in result.levels.items() if level}
+    mark: Artist
+    for at, (name, level) in enumerate(levels.items()):
         shape, tint = cast(Shape, output.terms[name].shape), colour(at)
         if spiked:
             (mark,) = axes.plot(shape.parameters * 2, (0, level), "o-", color=tint, markevery=[1])
         else:
-            whole = grades(shape, points)
-            axes.plot(points, whole, color=tint, linewidth=0.8, linestyle="--")
-            (mark,) = axes.fill(*_closed(points, imply(level, whole)), color=tint, alpha=0.4, lw=0)
-        entries += [(mark, f"{name} {figure(level, 2)}")] * bool(level)
+            axes.plot(points, grades(shape, points), color=tint, linewidth=0.8, linestyle="--")
+            cut = outline(output, result, points, [name])
+            mark = axes.fill_between(points, cut, color=tint, alpha=0.4, linewidth=0)
+        entries.append((mark, f"{name} {figure(level, 2)}"))
     if not spiked and output.defuzzifier != "modulus":
-        axes.plot(points, outline(output, result, points), color=INK, linewidth=1.2)
+        axes.plot(points, outline(output, result, points, levels), color=INK, linewidth=1.2)
     line = axes.axvline(cast(float, result.value), color=INK, linestyle=(0, (4, 1, 1, 1)))
     reading = f"{_READINGS[output.defuzzifier]} {scale.spelt(cast(float, result.value), 4)}"
-    legend(axes, [*entries[:_MOST_NAMED], (line, reading)])
-    axes.set(xlim=scale.ends, ylim=(0, None), ylabel="how true")
-    scale.label(axes.xaxis, 6)
-
-
-def _closed(points: Floats, heights: Floats) -> tuple[Floats, Floats]:
-    return np.r_[points[0], points, points[-1]], np.r_[0, np.nan_to_num(heights), 0]
+    legend(axes, [*entries[:_MOST_NAMED], (line, reading)], 58)
+    axes.set(xlim=scale.ends, ylim=(0, None), ylabel="strength")
+    scale.label(axes.xaxis)

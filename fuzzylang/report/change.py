@@ -14,9 +14,9 @@ from fuzzylang.analysis.diff.records import Diff, Move, OutputImpact, Swap, Term
 from fuzzylang.analysis.records import quoted
 from fuzzylang.model.rulebase import RuleBase, Term, Variable
 from fuzzylang.model.shapes import Among, Shape
-from fuzzylang.report.document import Document
-from fuzzylang.report.pictures import GREEN, GREY, RED, Chart, wrapped
-from fuzzylang.report.scales import FEWEST, Scale, marks_of
+from fuzzylang.report.document import Document, file_name, without_folders
+from fuzzylang.report.pictures import GREEN, GREY, RED, Chart
+from fuzzylang.report.scales import FEWEST, Scale, marks_of, name_ticks
 from fuzzylang.report.terms import Curve, colour, curves_chart
 
 _MOST_CHARTS, _MOST_VALUES = 36, 12
@@ -46,13 +46,16 @@ def finish_page(page: Document, found: Diff) -> str:
         page.line(f"Only the first {_MOST_CHARTS} of {len(charts):,} plots are drawn.", "dim")
     page.heading("The files")
     sides = ("Old", found.old.source), ("New", found.new.source)
-    page.facts((side, f"{source.name}, SHA-256 {source.sha256}") for side, source in sides)
+    page.facts(
+        (side, f"{file_name(source.name)}, SHA-256 {source.sha256}") for side, source in sides
+    )
     return page.html()
 
 
-def discreet(found: Diff) -> Diff:
-    """Without the outcomes of groups so small that they would be somebody's own."""
-    if not (impact := found.impact):
+def discreet(found: Diff, rows: bool) -> Diff:
+    """Without the files' folders and, unless `rows` are wanted, the outcomes of tiny groups."""
+    found = replace(found, old=without_folders(found.old), new=without_folders(found.new))
+    if rows or not (impact := found.impact):
         return found
     outputs = tuple(replace(o, moves=tuple(map(_hushed, o.moves))) for o in impact.outputs)
     if (quality := impact.quality) and quality.swapped_in and quality.swapped_out:
@@ -117,10 +120,6 @@ def _moves(output: OutputImpact, values: list[str | None], axes: Axes) -> None:
         size = min(9, 45 / len(values))
         axes.text(new, old, f"{move.rows:,}", ha="center", va="center", size=size)
     axes.imshow(tints, aspect="auto", interpolation="none")
-    names = [wrapped("no result" if value is None else value, 12, 1) for value in values]
-    slanted = len("".join(names)) > 22
-    axes.set_xticks(
-        range(len(names)), names, rotation=40 * slanted, ha=("center", "right")[slanted]
-    )
-    axes.set_yticks(range(len(names)), names)
+    for axis in (axes.xaxis, axes.yaxis):
+        name_ticks(axis, ["no result" if value is None else value for value in values])
     axes.set(xlabel="new", ylabel="old")

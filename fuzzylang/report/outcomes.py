@@ -11,9 +11,8 @@ from fuzzylang.analysis.explanation.words import figure
 from fuzzylang.errors import counted, listing
 from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.report.document import Document
-from fuzzylang.report.pictures import BLUE, GREY, Chart, wrapped
-from fuzzylang.report.scales import FEWEST
-from fuzzylang.report.terms import tall_enough
+from fuzzylang.report.pictures import BLUE, GREY, Chart
+from fuzzylang.report.scales import FEWEST, name_ticks, tall_enough
 from fuzzylang.syntax import spelling
 
 OBSERVED = {"binary": "Bad rate", "classes": "Share right", "numbers": "Mean outcome"}
@@ -97,7 +96,8 @@ def outcome_charts(base: RuleBase, found: Evaluation) -> Iterator[Chart]:
         if any(_shown(part) for _, part in parts):
             title = f"{what} by {base.variables[output].label}"
             draw = partial(_bars, found, parts)
-            yield Chart(f"outcomes:{output}", title, draw, height=tall_enough(len(parts)))
+            height = tall_enough([name for name, _ in parts])
+            yield Chart(f"outcomes:{output}", title, draw, height=height)
 
 
 def _shown(part: Slice) -> bool:
@@ -137,6 +137,6 @@ def _bars(found: Evaluation, parts: Sequence[tuple[str, Slice]], axes: Axes) -> 
     sizes = [(part.observed or 0) if _shown(part) else 0 for _, part in parts]
     words = [_rate(found, part, part.observed) or "too few rows" for _, part in parts]
     axes.bar_label(axes.barh(range(len(parts)), sizes, 0.65, color=BLUE), words, padding=3)
-    axes.set_yticks(range(len(parts)), [wrapped(name, 16, 1) for name, _ in parts])
-    axes.set(xticks=(), ylim=(len(parts) - 0.4, -0.6), xmargin=0.25)
+    name_ticks(axes.yaxis, [name for name, _ in parts])
+    axes.set(xticks=(), xmargin=0.25)
     axes.spines["bottom"].set_visible(False)

@@ -45,6 +45,11 @@ _STYLE: dict[str, Any] = {
     "ytick.color": GREY,
     "grid.color": "#e9ecf0",
     "lines.linewidth": 2,
+    "legend.frameon": False,
+    "legend.borderpad": 0,
+    "legend.handlelength": 1.5,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1,
 }
 _STYLE_LOCK = threading.RLock()  # Matplotlib's settings are global
 
@@ -80,16 +85,16 @@ class Picture:
         picked = [chart for name in names for chart in _named(charts, name)]
         self.charts = picked or list(charts)
         if not self.charts:
-            raise FuzzyError("there is nothing to draw")
+            raise FuzzyError("there is no plot to draw here\n  hint: write a page (.html)")
         if len(self.charts) > _MOST_CHARTS:
             raise FuzzyError(
                 f"{len(self.charts):,} plots are more than the {_MOST_CHARTS} that one picture "
-                f"holds\n  hint: write a page, or name some, as in --plot {self.charts[0].name}"
+                "holds\n  hint: write a page (.html) or, for `report`, name some with --plot"
             )
 
     def save(self, path: str | PathLike[str]) -> None:
         path = Path(path)
-        if not is_picture(path):
+        if path.suffix.lower() not in (".svg", ".png"):
             raise FuzzyError(f"cannot write {path}: a picture's name ends in .svg or .png")
         image = self._image(path.suffix.lower()[1:])
         with replacing(path) as stream:
@@ -107,21 +112,11 @@ class Picture:
             figure = Figure((width * columns, height * rows), layout="constrained")
             places = figure.subfigures(rows, columns, squeeze=False, wspace=0.05).flat
             for chart, place in zip(self.charts, places, strict=False):
-                place.suptitle(wrapped(chart.title, int(width * 10), 3), size=10, weight="bold")
+                place.suptitle(wrapped(chart.title, int(width * 10), 3), size=10.5)
                 chart.draw(place.add_subplot(polar=chart.polar))
             if form == "png":
                 _find_fonts(figure)
             return _saved(figure, form, bbox_inches="tight", dpi=200)
-
-
-def is_picture(path: Path) -> bool:
-    """Whether the name asks for a picture, and not for a page."""
-    if path.suffix.lower() in (".pdf", ".jpg", ".jpeg", ".gif", ".docx", ".xlsx", ".csv", ".fuzz"):
-        raise FuzzyError(
-            f"cannot write {path}\n  hint: end the name in .html, .svg or .png; "
-            "a browser prints the page to PDF"
-        )
-    return path.suffix.lower() in (".svg", ".png")
 
 
 def printable(text: str) -> str:
@@ -136,15 +131,14 @@ def wrapped(text: str, width: int, lines: int = 2) -> str:
     return "\n".join(words[:lines]) + "…" * (len(words) > lines)
 
 
-def legend(axes: Axes, entries: Sequence[tuple[Any, str]]) -> None:
-    """Above the plot, where it hides nothing."""
+def legend(axes: Axes, entries: Sequence[tuple[Any, str]], room: int = 37) -> None:
+    """Above the plot, where it hides nothing. There is `room` for so many letters across."""
     if entries:
         labels = [wrapped(label, 28, 1) for _, label in entries]
-        fit = sum(len(label) + 5 for label in labels) <= 38
-        columns = len(labels) if fit else max(36 // (max(map(len, labels)) + 5), 1)
-        spacing = {"handlelength": 1.5, "handletextpad": 0.4, "columnspacing": 1, "borderpad": 0}
-        place = {"loc": "lower left", "bbox_to_anchor": (-0.03, 1), "frameon": False}
-        axes.legend([mark for mark, _ in entries], labels, ncols=columns, **place, **spacing)
+        fit = sum(len(label) + 5 for label in labels) <= room
+        columns = len(labels) if fit else max(room // (max(map(len, labels)) + 5), 1)
+        marks = [mark for mark, _ in entries]
+        axes.legend(marks, labels, ncols=columns, loc="lower right", bbox_to_anchor=(1.02, 1))
 
 
 def _named(charts: Sequence[Chart], name: str) -> list[Chart]:

@@ -20,8 +20,7 @@ from fuzzylang.engine.runner import Runner
 from fuzzylang.model.expressions import names_in
 from fuzzylang.model.rulebase import Input, Output
 from fuzzylang.report.pictures import BLUE, Chart, legend
-from fuzzylang.report.scales import Ends, Scale
-from fuzzylang.report.terms import tall_enough
+from fuzzylang.report.scales import Ends, Scale, tall_enough
 
 _STEPS, _PAIR_STEPS, _PAIR_CROWD = 49, 36, 30
 _MOST_NAMED = 12
@@ -41,7 +40,7 @@ class Response:
         """How far the input moves an applicant, on average."""
         spans = np.fmax.reduce(self.results) - np.fmin.reduce(self.results)
         swing = float(np.nan_to_num(_mean(spans)))
-        return swing * (swing > 1e-9 * np.nan_to_num(abs(self.results)).max())
+        return swing if swing > 1e-9 * np.nan_to_num(abs(self.results)).max() else 0.0
 
 
 class Responses:
@@ -66,7 +65,7 @@ class Responses:
             f"{output.label} by {input.label}",
             partial(draw, Scale(self.base, output), self._scale_of(input.name), response),
             notes if np.isnan(response.results).all(axis=1).any() else (),
-            height=tall_enough(len(input.values)),
+            height=tall_enough(input.values),
         )
 
     def pairs(self, output: Output) -> list[tuple[Input, Input]]:
@@ -93,7 +92,7 @@ class Responses:
 
         title = f"{output.label} by {across.label} and {up.label}"
         name = f"{output.name}:{across.name}:{up.name}"
-        return Chart(name, title, draw, height=max(tall_enough(len(up.values)), 2.6))
+        return Chart(name, title, draw, height=tall_enough(up.values) + 0.4)
 
     def _responses(self, output: str) -> list[Response]:
         """To each input that the output reads, the strongest first."""
@@ -156,9 +155,8 @@ def _curve(span: Ends, output: Scale, input: Scale, response: Response, axes: Ax
     axes.update_datalim(corners)
     if input.variable.values:
         axes.plot(means, response.points, "o", color=BLUE)
-        axes.set_ylim(len(means) - 0.4, -0.6)
         input.label(axes.yaxis)
-        output.label(axes.xaxis, 3)
+        output.label(axes.xaxis, 4)
         axes.set_ylabel("")
     else:
         axes.plot(response.points, means, color=BLUE)
@@ -176,7 +174,7 @@ def _shares(output: Scale, input: Scale, response: Response, axes: Axes) -> None
         for share, left, tint in zip(shares, shares.cumsum(axis=0) - shares, tints, strict=True):
             axes.barh(response.points, share, left=left, color=tint)
         input.label(axes.yaxis)
-        axes.set(xlim=(0, 1), ylim=(len(response.points) - 0.4, -0.6), ylabel="")
+        axes.set(xlim=(0, 1), ylabel="")
     else:
         axes.stackplot(response.points, shares, colors=tints, step="mid")
         input.label(axes.xaxis)

@@ -4,12 +4,12 @@ Nothing here depends on the few highest or lowest values, or shows fewer than `F
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import MaxNLocator
 
 from fuzzylang.analysis.explanation.words import as_cell, figure, is_share
@@ -48,6 +48,8 @@ class Scale:
             reach = 4 * (high - low)
             low = min(low, max(self._bulk[0], low - reach))
             high = max(high, min(self._bulk[1], high + reach))
+        if marks:
+            low, high = _rounded(low, high, 12)
         if variable.range:
             least, most = variable.range
             inside = max(low, least), min(high, most)
@@ -74,7 +76,7 @@ class Scale:
         low, high = self.ends
         whole = high - low <= 30 and (self.values % 1 == 0).all()
         if self.variable.values or (whole and high - low >= 1):
-            edges = np.arange(math.ceil(low), math.floor(high) + 2) - 0.5
+            edges: Floats = np.arange(math.ceil(low), math.floor(high) + 2, dtype=float) - 0.5
         else:
             bars = min(max(len(self.values) // 20, 4), 25)
             edges = np.asarray(MaxNLocator(bars, steps=_ROUND).tick_values(low, high))
@@ -85,19 +87,17 @@ class Scale:
 
     def label(self, axis: Axis, ticks: int | None = None) -> None:
         """Name an axis, and write its numbers as the file does."""
-        variable, across = self.variable, axis.axis_name == "x"  # type: ignore[attr-defined]
+        variable, across = self.variable, isinstance(axis, XAxis)
         unit = variable.unit if isinstance(variable, Input) else None
-        words = wrapped(variable.label + f" ({unit})" * bool(unit), 38 if across else 24)
+        words = wrapped(variable.label + f" ({unit})" * bool(unit), 34 if across else 20)
         axis.set_label_text(words)
         if variable.values:
             every = len(variable.values) // (13 if across else 41) + 1
-            names = [wrapped(value, 16, 1) for value in variable.values[::every]]
-            slant = {"rotation": 40, "ha": "right"} if across and len("".join(names)) > 16 else {}
-            axis.set_ticks(range(0, len(variable.values), every), names, **slant)
+            name_ticks(axis, variable.values, every)
         else:
             dated = variable.type == "date"
             short = all(len(self.spelt(end, 2)) <= 4 for end in self.ends)
-            ticks = 2 if dated else ticks or (6 if short else 4)
+            ticks = 2 if dated else ticks or (7 if short else 4)
             axis.set_major_locator(MaxNLocator(ticks, steps=_ROUND, integer=dated))
             axis.set_major_formatter(lambda number, _: self.spelt(number, 10))
 
@@ -128,8 +128,25 @@ class Scale:
             return None
         tail = max(FEWEST - 1, len(self.values) // 50)
         low, high = np.sort(self.values)[[tail, -1 - tail]]
-        ticks = MaxNLocator(8, steps=_ROUND).tick_values(low, high)
-        return (float(ticks[0]), float(ticks[-1])) if low < high else None
+        return _rounded(low, high, 8) if low < high else None
+
+
+def name_ticks(axis: Axis, names: Sequence[str], every: int = 1) -> None:
+    """Names along the foot slant if they must. Those down the side run from the top."""
+    places, across = range(0, len(names), every), isinstance(axis, XAxis)
+    labels = [wrapped(names[at], 16, 1 if across or len(names) > 8 else 2) for at in places]
+    if across and len(labels) * max(map(len, labels)) > 21:
+        axis.set_ticks(places, labels, rotation=40, ha="right", rotation_mode="anchor")
+    else:
+        axis.set_ticks(places, labels)
+    if not across:
+        axis.axes.set_ylim(len(names) - 0.5, -0.5)
+
+
+def tall_enough(names: Sequence[str]) -> float:
+    """The height of a chart with these names down its side."""
+    two_lines = len(names) <= 8 and any("\n" in wrapped(name, 16) for name in names)
+    return max(2.3, 1.1 + (0.3 if two_lines else 0.17) * min(len(names), 41))
 
 
 def marks_of(terms: Iterable[Term], numbers: Iterable[float] = ()) -> tuple[float, ...]:
@@ -146,6 +163,11 @@ def _corners(term: Term) -> Iterator[float]:
         yield from term.shape.knots
         if not term.shape.straight:
             yield from (x for g in (0.03, 0.97) for x in term.shape.crossings(np.float64(g)))
+
+
+def _rounded(low: float, high: float, steps: int) -> Ends:
+    ticks = MaxNLocator(steps, steps=_ROUND).tick_values(low, high)
+    return float(f"{ticks[0]:.14g}"), float(f"{ticks[-1]:.14g}")
 
 
 def _padded(marks: tuple[float, ...]) -> Ends:

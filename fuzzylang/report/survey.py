@@ -47,7 +47,7 @@ class Survey:
     ) -> None:
         self.scorer, self.base, self._target, self._weight = scorer, scorer.base, target, weight
         self.table = table and replace(table, name=file_name(table.name))
-        self.scored = table and score_whole(scorer, table, [])
+        self.scored = score_whole(scorer, table, []) if table else None
         self.notes: list[str] = []
         self.scale = cache(self._scale)
 
@@ -65,7 +65,7 @@ class Survey:
     ) -> "Survey":
         """With a caller's frame, or none. `bad` and `good` are each one value or several."""
         bad, good = (tuple(np.array(cells, object, ndmin=1).tolist()) for cells in (bad, good))
-        stated = Target(target, bad, good, output)
+        stated = Target(column=target, bad=bad, good=good, output=output)
         wanted = wanted_columns(scorer.base, stated, weight)
         return cls(scorer, None if frame is None else frame_table(frame, wanted), stated, weight)
 
@@ -153,8 +153,15 @@ class Survey:
 
     def _scale(self, name: str) -> Scale:
         variable = self.base.variables[name]
-        marks = marks_of(variable.terms.values(), self._landmarks.numbers[name])
-        return Scale(self.base, variable, marks, self.scored and self._values(self.scored, name))
+        values = self._values(self.scored, name) if self.scored else None
+        numbers = self._landmarks.numbers[name]
+        if variable.type == "date" or (name in self._landmarks.arithmetic and values is not None):
+            numbers = set()
+        marks = marks_of(variable.terms.values(), numbers)
+        if variable.type == "number" and not (marks or variable.range) and values is None:
+            given = (test.given.get(name) for test in self.base.tests)
+            marks = marks_of((), (cell for cell in given if isinstance(cell, float)))
+        return Scale(self.base, variable, marks, values)
 
     def _values(self, scored: Scored, name: str) -> Floats:
         """As the rules saw them, but for blanks that were filled."""
@@ -164,7 +171,7 @@ class Survey:
         reading = vars(self.scorer.graph.readings[name])
         found = Runner(self.scorer.graph.plan(reading))(scored.inputs, len(scored.batch))
         known = (found["state"] <= State.CLAMPED) & (found["unknown"] + found["failed"] == 0)
-        return found["value"][known & np.isfinite(found["value"])]
+        return np.extract(known & np.isfinite(found["value"]), found["value"])
 
 
 def wanted_columns(base: RuleBase, target: Target, weight: str | None) -> list[str]:

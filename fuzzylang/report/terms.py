@@ -19,7 +19,7 @@ from fuzzylang.model.expressions import Evaluation, names_in
 from fuzzylang.model.rulebase import Term
 from fuzzylang.model.shapes import Shape, Singleton
 from fuzzylang.report.pictures import COLOURS, GREEN, GREY, PALE, RED, Chart, legend, wrapped
-from fuzzylang.report.scales import Scale
+from fuzzylang.report.scales import Scale, tall_enough
 from fuzzylang.syntax import nodes
 
 # A shape, its name in the legend if it has one there, and how its line looks.
@@ -48,16 +48,12 @@ def curves_chart(scale: Scale, title: str, curves: list[Curve], notes: Sequence[
     if len(curves) > _MOST_DRAWN:
         notes = [f"The first {_MOST_DRAWN} of {len(curves):,} shapes are drawn.", *notes]
     draw = partial(_categories if variable.values else _numbers, scale, curves[:_MOST_DRAWN])
-    height = tall_enough(len(variable.values)) + 0.3 * (len(curves) > 3)
+    height = tall_enough(variable.values) + 0.3 * (len(curves) > 3)
     return Chart(variable.name, title, draw, notes, height=height)
 
 
 def colour(place: int) -> str:
     return COLOURS[place % len(COLOURS)]
-
-
-def tall_enough(rows: int) -> float:
-    return max(2.3, 0.9 + 0.17 * min(rows, 41))
 
 
 def grades(shape: Shape, points: Floats) -> Floats:
@@ -84,7 +80,7 @@ def _numbers(scale: Scale, curves: list[Curve], axes: Axes) -> None:
     axes.set_xlim(low, high)
     scale.label(axes.xaxis)
     _truth_or_share(axes.yaxis, bool(curves))
-    axes.set_ylim((-0.02, 1.05) if curves else (0, None))
+    axes.set_ylim(*(-0.02, 1.05) if curves else (0, None))
     axes.grid(axis="y")
     legend(axes, named)
 
@@ -94,13 +90,14 @@ def _categories(scale: Scale, curves: list[Curve], axes: Axes) -> None:
     for at, (shape, name, look) in enumerate(curves):
         aside = 0.6 * ((at + 0.5) / len(curves) - 0.5)
         dots = {"linestyle": "", "marker": "osD^"[at % 4], "markersize": 5, "clip_on": False}
-        (line,) = axes.plot(grades(shape, points), points + aside, **{**look, **dots})
+        holds = np.where(grades(shape, points) > 0, grades(shape, points), np.nan)
+        (line,) = axes.plot(holds, points + aside, **{**look, **dots})
         named += [(line, name)] if name and len(named) < _MOST_NAMED else []
     if scale.histogram:
         bars = axes.barh(points, scale.histogram[1], color=PALE)
-        named += [(bars, "share of rows")] * bool(curves)
+        named += [(bars, "data")] * bool(curves)
     scale.label(axes.yaxis)
-    axes.set(ylim=(len(points) - 0.4, -0.6), ylabel="")
+    axes.set_ylabel("")
     _truth_or_share(axes.xaxis, bool(curves))
     axes.set_xlim(0, 1 if curves else None)
     axes.grid(axis="y")
@@ -141,7 +138,7 @@ def polar_chart(scale: Scale, term: Term, scale_of: Callable[[str], Scale]) -> C
             if math.isfinite(angle) and all(math.cos(angle - other) < 0.95 for other in named):
                 named[angle] = spelt(stop)
         axes.set_xticks(list(named), [wrapped(name, 12, 1) for name in named.values()])
-        axes.set_xlabel(wrapped(driver, 38))
+        axes.set_xlabel(wrapped(driver, 34))
 
     notes = [
         f"The angle is the phase, {quoted(scale.base, term.phase)}. On the right the term counts "

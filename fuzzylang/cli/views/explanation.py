@@ -1,4 +1,4 @@
-"""An explanation for the terminal: the answer first, then how it came about."""
+"""An explanation for a person: the answer first, then how it came about."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from fuzzylang.analysis.explanation.records import (
     Shown,
 )
 from fuzzylang.analysis.explanation.words import figure
-from fuzzylang.cli.views import Page
+from fuzzylang.cli.views.sheets import Sheet
 from fuzzylang.errors import counted
 from fuzzylang.tables.headers import key
 
@@ -27,9 +27,8 @@ _EFFECTS = {
 _COUNTS = {"for": "counts for", "against": "counts against", "silent": "is silent"}
 
 
-def show(found: Explanation, everything: bool = False) -> None:
+def show(found: Explanation, page: Sheet, everything: bool = False) -> None:
     """Long lists are cut short, and say so, unless `everything` is wanted."""
-    page = Page()
     who = f"Row {found.row:,}" if found.row else "This applicant"
     if found.scored:
         page.title(f"{who}: {_headline(found)}")
@@ -56,7 +55,7 @@ def _result(output: Shown) -> str:
     return f"{output.label} = {output.shown}" if output.shown else f"{output.label} has no result"
 
 
-def _reasons(page: Page, found: Explanation, everything: bool) -> None:
+def _reasons(page: Sheet, found: Explanation, everything: bool) -> None:
     if found.no_reasons and found.scored:
         page.heading("Reasons")
         page.line(f"None can be given: {found.no_reasons}")
@@ -67,7 +66,7 @@ def _reasons(page: Page, found: Explanation, everything: bool) -> None:
         _more(page, len(found.reasons) - len(shown), "reason")
 
 
-def _changes(page: Page, found: Explanation, everything: bool) -> None:
+def _changes(page: Sheet, found: Explanation, everything: bool) -> None:
     if found.changes is None:
         return
     page.heading(f"One change that would alter {found.decision}")
@@ -83,7 +82,7 @@ def _change(change: Change) -> str:
     return f"if {change.label} {verb} from {change.now} to {change.shown}"
 
 
-def _more(page: Page, count: int, noun: str) -> None:
+def _more(page: Sheet, count: int, noun: str) -> None:
     if count:
         page.line(f"and {counted(count, f'more {noun}')}; --all shows them", "dim")
 
@@ -113,7 +112,7 @@ def _phase(phase: Phase) -> str:
     return f"amplitude {figure(phase.amplitude, 2)}, lag {phase.lag:.0f}°, {_COUNTS[phase.counts]}"
 
 
-def _output(page: Page, output: OutputValue, everything: bool) -> None:
+def _output(page: Sheet, output: OutputValue, everything: bool) -> None:
     page.heading(_result(output))
     if output.formula:
         page.line(f"from {output.formula}")

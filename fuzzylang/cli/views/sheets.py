@@ -1,7 +1,8 @@
 """One document, written for a terminal or as Markdown. In both, users' text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 import click
 
@@ -15,6 +16,19 @@ _LIVE = re.compile(
 )
 _MARKUP = re.compile(r"[\\*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=](?![\d.])|^\d+[.)](?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"})
+
+
+class Sheet(Protocol):
+    """What a view writes on: a terminal, Markdown, or a page of `fuzzylang.report`."""
+
+    most_items: int | None
+
+    def title(self, words: str, style: str = ...) -> None: ...
+    def heading(self, words: str) -> None: ...
+    def line(self, words: str, style: str = ...) -> None: ...
+    def item(self, number: int, words: str, alert: str | None) -> None: ...
+    def table(self, headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None: ...
+    def code(self, lines: Sequence[str]) -> None: ...
 
 
 def printable(text: str) -> str:
@@ -91,5 +105,4 @@ class Markdown:
         self._in_list = False
 
 
-Sheet = Terminal | Markdown
-SHEETS: dict[str, type[Sheet]] = {"text": Terminal, "markdown": Markdown}
+SHEETS: dict[str, Callable[[], Sheet]] = {"text": Terminal, "markdown": Markdown}
