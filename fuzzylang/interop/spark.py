@@ -140,8 +140,8 @@ class _Job:
         parts = [Batch(pl.DataFrame(batch.rename_columns(names))) for batch in batches]
         scorer, _ = _engine(self.text, self.name, self.reasons, self.output)
         style = Encoder(scorer.base, self._table(lambda: iter(parts), self.reading)).style
-        mark = _settled(style.decimal_mark, ["1,250", "1.250"])
-        order = _settled(style.date_order, ["01/02/2003"])
+        mark = _settled(style.decimal_mark, pl.Series(names[0], ["1,250", "1.250"]))
+        order = _settled(style.date_order, pl.Series(names[0], ["01/02/2003"]))
         found = [{".": "point", ",": "comma"}.get(mark or ""), order]
         yield pa.record_batch([pa.array([each], pa.string()) for each in found], _STYLE)
 
@@ -149,8 +149,8 @@ class _Job:
         return Table(_NAME, self.headers, batches, reading)
 
 
-def _settled(decide: Callable[[pl.Series], str], doubtful: list[str]) -> str | None:
+def _settled(decide: Callable[[pl.Series], str], doubtful: pl.Series) -> str | None:
     try:
-        return decide(pl.Series(doubtful))
+        return decide(doubtful)
     except Ambiguous:
         return None

@@ -51,7 +51,8 @@ def export_sql(
         f"SHA-256 of the rule file: {base.source.sha256}",
         *([] if target.tested else [_untested(target)]),
     ]
-    text = "".join(f"-- {line}\n" for line in heading) + query + "\n"
+    keyword, rest = query.split(maxsplit=1)  # some tools know a query by its first word
+    text = "\n".join([keyword, *(f"/* {line} */" for line in heading), rest, ""])
     return Converted(text, tuple(_notes(target, list(headers.values()), list(results), keep)))
 
 
@@ -94,4 +95,4 @@ def _notes(
     doubled = [name for name in headers if name.lower() in map(str.lower, results)]
     if doubled and keep is None and dialect.name in ("postgres", "spark"):
         names = listing((f'"{name}"' for name in doubled), "and")
-        yield f"the query gives two columns called {names}; --keep lists the table's own and renames"
+        yield f"the query has two columns called {names}; list the table's with --keep to rename it"

@@ -107,6 +107,8 @@ class Arithmetic(Logic):
         guards: Guards = []
         if y.null and x.low <= 1 <= x.high:
             guards.append((self.compare("=", a, one), one))
+        if y.infinite:  # Java's differs from C's
+            guards.append((self.sql("ABS({0}) = 1 AND ABS({1}) = {2}", a, b, math.inf), one))
         if x.null and y.zero:
             guards.append((self.compare("=", b, self.number(0.0)), one))
         rootless = x.low < 0 and not (b.value is not None and b.value.is_integer())
@@ -134,7 +136,7 @@ class Arithmetic(Logic):
             return []
         a, b = self.settled(a), self.settled(b)
         if b.value:
-            size, by = self.sql("ABS({0})", a), abs(b.value) ** (-1 if sign == "+" else 1)
+            size, by = self.sql("ABS({0})", a), 1 / abs(b.value) if sign == "+" else abs(b.value)
             small = self.sql("{0} <= {1}", size, SMALLEST * by * 0.5 + SMALLEST)
             large = self.sql("{0} >= {1}", size, LARGEST * by * (1 - 1e-15))
             endless = self.sql("{0} * {1}", a, math.copysign(math.inf, b.value))

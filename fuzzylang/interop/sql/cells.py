@@ -91,12 +91,12 @@ class Column:
 
     def shown(self) -> Term:
         """The cell as a note quotes it."""
-        figure = self._is_number(self.sql("RTRIM({0}, '%')", self.text))
+        figure = self._is_number(without_suffix(self.terms, self.text, "%"))
         escaped = self.typed
         for old, new in (("\\", "\\\\"), ('"', '\\"')):
             escaped = self.sql("REPLACE({0}, {1}, {2})", escaped, old, new)
         quoted = self.sql(f"'\"' || SUBSTRING({{0}}, 1, {_LONGEST_QUOTED}) || '\"'", escaped)
-        return self.terms.cases([(figure, without_point_zero(self.terms, self.text))], quoted)
+        return self.terms.cases([(figure, without_suffix(self.terms, self.text, ".0"))], quoted)
 
     def _trimmed(self, text: Term) -> Term:
         return self.sql(self.terms.dialect.trim, text, self._spaces)
@@ -160,8 +160,8 @@ class Column:
         )
 
 
-def without_point_zero(terms: Translator, figure: Term) -> Term:
-    return terms.sql("RTRIM(REPLACE({0} || ' ', '.0 ', ''))", figure)
+def without_suffix(terms: Translator, figure: Term, suffix: str) -> Term:
+    return terms.sql("RTRIM(REPLACE({0} || ' ', {1}, ''))", figure, f"{suffix} ")
 
 
 def _spellings(value: str) -> Iterator[str]:

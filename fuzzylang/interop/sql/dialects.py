@@ -37,6 +37,8 @@ class Dialect:
     pack: str | None = "{0}"  # the table's whole row as one value, and back
     unpack: str = "{0}.*"
     fence: str = ""  # keeps the planner from pasting one step's expressions into the next
+    lateral: bool = False  # for a planner that gives up on a long chain of WITHs, but not of joins
+    longest_chain: int | None = None  # for one that copies the whole chain at each of its links
     folds_case: bool = True
     longest_name: int | None = None
 
@@ -100,6 +102,7 @@ TESTED = (
         exact="CAST(CAST({0} AS TEXT) AS DOUBLE)",  # a cast from any other type does not compile
         unpack="({0}).*",
         fence=" OFFSET 0",
+        longest_chain=25,
         folds_case=False,
         longest_name=63,
     ),
@@ -126,6 +129,7 @@ TESTED = (
         trim="TRIM({1} FROM {0})",
         exact_types=("double", "bigint", "int"),
         pack="STRUCT({0}.*)",
+        lateral=True,
     ),
 )
 

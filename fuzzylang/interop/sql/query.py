@@ -1,12 +1,13 @@
 """The statement: a chain of steps, and around it the table's own columns."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 
 from sqlglot import exp
 
 from fuzzylang.interop.spark import kept_apart
 from fuzzylang.interop.sql.dialects import Dialect
-from fuzzylang.interop.sql.steps import lay_out
+from fuzzylang.interop.sql.steps import Step, lay_out
 from fuzzylang.interop.sql.terms import Term, expression
 
 SOURCE = "source table"
@@ -74,18 +75,35 @@ class Query:
 
     def _chain(self, first: list[str], carried: list[str], shown: list[str]) -> str:
         results = [_named(self._value(t), self.quote(name)) for name, t in self.results.items()]
+        if self.dialect.name == "spark":  # or a caller's WHERE would paste all the steps together
+            results = ["INLINE(ARRAY(STRUCT(\n    " + ",\n    ".join(results) + "\n    )))"]
+        if self.dialect.lateral:
+            return _select([*shown, *results], self._joins(first))
         return self._steps(first, carried, self.table) + _select([*shown, *results], self._last)
 
     def _steps(self, first: list[str], carried: list[str], table: str | None) -> str:
+        """Each step as a common table expression that reads the one before."""
         names, blocks = self.layout.names, []
         for number, step in enumerate(self.layout.steps):
             items = ["*"] if number else first
             if step.passed is not None:
                 items = _filled([*carried, *(self.quote(names[term]) for term in step.passed)])
-            added = [_named(self._written(term), self.quote(names[term])) for term in step.added]
-            select = _select([*items, *added] or ["1"], _step(number - 1) if number else table)
-            blocks.append(f"{_step(number)} AS (\n{select}{self.dialect.fence}\n)")
+            block = self._block(items, step, _step(number - 1) if number else table)
+            stored = number and number % (self.dialect.longest_chain or math.inf) == 0
+            blocks.append(f"{_step(number)} AS {'MATERIALIZED ' if stored else ''}{block}")
         return f"WITH {', '.join(blocks)}\n"
+
+    def _joins(self, first: list[str]) -> str:
+        """Each step as a lateral join, which sees all the steps before it."""
+        start, *rest = self.layout.steps
+        blocks = [self._block(first, start, self.table), *(self._block([], s, None) for s in rest)]
+        named = (f"{block} AS {_step(number)}" for number, block in enumerate(blocks))
+        return " CROSS JOIN LATERAL ".join(named)
+
+    def _block(self, items: list[str], step: Step, source: str | None) -> str:
+        names = self.layout.names
+        added = [_named(self._written(term), self.quote(names[term])) for term in step.added]
+        return f"(\n{_select([*items, *added] or ['1'], source)}{self.dialect.fence}\n)"
 
     @property
     def _last(self) -> str:

@@ -15,7 +15,7 @@ from fuzzylang.errors import FuzzyError
 from fuzzylang.interop.exporting.obstacles import Obstacles
 from fuzzylang.interop.sql import dates
 from fuzzylang.interop.sql.bounds import LARGEST, Bounds
-from fuzzylang.interop.sql.cells import Column, without_point_zero
+from fuzzylang.interop.sql.cells import Column, without_suffix
 from fuzzylang.interop.sql.terms import Operand, Term
 from fuzzylang.interop.sql.translation import Translator, can_translate
 from fuzzylang.model.operators import TOLERANCE
@@ -43,7 +43,8 @@ class Results:
         self.graph = graph = _graph(base)
         ranking = rank_reasons(graph, reasons, output) if reasons else Ranking((), ())
         places = {(f"reason_{k}", "place"): at for k, at in enumerate(ranking.places, 1)}
-        plan = graph.plan(dict(self._symbols()) | places)
+        with np.errstate(all="ignore"):
+            plan = graph.plan(dict(self._symbols()) | places)
         cells = {name: _cell(source) for name, source in sources.items()}
         known = {(name, ""): _limits(variable) for name, variable in base.variables.items()}
         self._found = terms.translate(plan, cells, known)
@@ -128,7 +129,7 @@ class Results:
         if name in self.sources:
             return self.sources[name].shown()
         value = self.terms.as_number(self._found[name, "unsettled"])
-        return without_point_zero(self.terms, self.terms.sql("CAST({0} AS TEXT)", value))
+        return without_suffix(self.terms, self.terms.sql("CAST({0} AS TEXT)", value), ".0")
 
 
 def _graph(base: RuleBase) -> Graph:
@@ -157,8 +158,8 @@ def _why_not(output: Output) -> str:
     if output.defuzzifier in ("bisector", "modulus"):
         return f"{way}, which is found by numerical integration"
     return (
-        f"{way}, which has no closed form for these shapes under `implication {output.implication}` "
-        f"and `aggregation {output.aggregation}`"
+        f"{way}, which has no closed form for these shapes under "
+        f"`implication {output.implication}` and `aggregation {output.aggregation}`"
     )
 
 

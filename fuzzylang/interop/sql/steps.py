@@ -10,7 +10,7 @@ from fuzzylang.interop.sql.terms import Term
 
 MOST_STEPS = 250
 MOST_COLUMNS = 1500  # PostgreSQL takes 1,664 and SQLite 2,000
-_FEW_STEPS = 60
+_FEW_STEPS = 30
 _FEW_COLUMNS = 300
 _SIZES = (40, 240)  # of a column's expression: short to read, or else long to save steps
 _REPEATABLE = 2

@@ -12,6 +12,7 @@ from sqlglot import exp
 from fuzzylang.interop.sql.bounds import Bounds
 from fuzzylang.interop.sql.dialects import Dialect
 
+_EXTREMES = (exp.Least, exp.Greatest, exp.Min, exp.Max)
 _BINDING: dict[type, int] = {
     kind: strength
     for strength, kinds in enumerate(
@@ -148,8 +149,7 @@ def _flattened(tree: exp.Expr) -> exp.Expr:
         elif isinstance(rest, exp.Case) and not (tree.this or rest.this):
             tree.set("ifs", [*tree.args["ifs"], *rest.args["ifs"]])
             tree.set("default", rest.args.get("default"))
-    elif isinstance(tree, exp.Least | exp.Greatest | exp.Min | exp.Max):
-        if type(first := tree.this) is type(tree):
-            tree.set("expressions", [*first.expressions, *tree.expressions])
-            tree.set("this", first.this)
+    elif isinstance(tree, _EXTREMES) and type(first := tree.this) is type(tree):
+        tree.set("expressions", [*first.expressions, *tree.expressions])
+        tree.set("this", first.this)
     return tree

@@ -1,0 +1,69 @@
+"""Rows a second through `rules.infer` on Spark, and what a billion would take.
+
+    python benchmarks/spark.py [ROWS]
+
+Synthetic applicants for the consumer rule base are written as Parquet. Two executor processes of
+one core each then read, score and write them, and for comparison only read and write them.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import fuzzylang
+
+ROOT = Path(__file__).parents[1]
+FILE_ROWS = 1_000_000
+CORES = 2
+
+
+def applicants(rows: int, seed: int) -> pl.DataFrame:
+    rng = np.random.default_rng(seed)
+    income = np.where(rng.random(rows) < 0.2, np.nan, rng.lognormal(8.5, 0.7, rows).round())
+    columns = {
+        "id": np.arange(rows) + seed * FILE_ROWS,
+        "age": rng.integers(17, 90, rows),
+        "RevolvingUtilizationOfUnsecuredLines": rng.exponential(0.35, rows),
+        "NumberOfTime30-59DaysPastDueNotWorse": rng.poisson(0.25, rows),
+        "NumberOfTime60-89DaysPastDueNotWorse": rng.poisson(0.07, rows),
+        "NumberOfTimes90DaysLate": rng.poisson(0.09, rows),
+        "MonthlyIncome": income,
+        "DebtRatio": rng.exponential(0.4, rows),
+        "NumberOfOpenCreditLinesAndLoans": rng.poisson(8, rows),
+        "NumberRealEstateLoansOrLines": rng.poisson(1, rows),
+    }
+    return pl.DataFrame(columns, nan_to_null=True)
+
+
+def main(rows: int = 20_000_000) -> None:
+    sys.path.insert(0, str(ROOT))
+    from tests.sql.engines import spark
+
+    rules = fuzzylang.load(ROOT / "rulebases/consumer/rules.fuzz")
+    cluster = spark(f"local-cluster[{CORES},1,2048]", java="")
+    with tempfile.TemporaryDirectory() as folder, cluster as engine:
+        data, out = Path(folder, "data"), str(Path(folder, "out"))
+        data.mkdir()
+        for part, start in enumerate(range(0, rows, FILE_ROWS)):
+            applicants(min(FILE_ROWS, rows - start), part).write_parquet(data / f"{part}.parquet")
+        frame = engine.session.read.parquet(str(data))
+        rules.infer(frame.sample(0.002)).write.parquet(out)  # starts the Python workers
+        for job, result in (("copy", frame), ("score", rules.infer(frame))):
+            started = time.perf_counter()
+            result.write.parquet(out, mode="overwrite")
+            seconds = time.perf_counter() - started
+            hours = seconds * CORES * 1e9 / rows / 3600
+            print(
+                f"{job}: {rows:,} rows in {seconds:.0f} s, {rows / seconds:,.0f} a second; "
+                f"a billion take {hours:.1f} core-hours (load average {os.getloadavg()[0]:.1f})"
+            )
+        assert engine.session.read.parquet(out).filter("status = 'ok'").count() == rows
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
