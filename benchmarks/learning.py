@@ -171,7 +171,7 @@ def main() -> None:
     methods = arguments.method or ["points", "ga-fnn"]
     if "auc" in parts:
         ours = {method: rule_file(method) for method in methods}
-        aucs("All rows", ours | ({} if arguments.method else installed(lightgbm)), names)
+        aucs("All rows", ours | installed(lightgbm), names)
     if "small" in parts:
         models = {"points": rule_file("points")} | installed(optbinning)
         aucs(f"At most {SMALL_ROWS:,} training rows", models, names, SMALL_ROWS)

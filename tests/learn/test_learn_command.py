@@ -110,7 +110,7 @@ def test_a_mistake_in_yaml_is_named(run, yaml, message):
         (TABLE.with_columns(defaulted=0), (), "only one outcome"),
         (TABLE.with_columns(defaulted=np.arange(400) < 4), (), "only 4 bad outcomes"),
         (TABLE.rename({"defaulted": "default"}), (), 'the nearest is "default"'),
-        (TABLE.with_columns(TABLE["defaulted"].clone().scatter(399, 97)), (), 'row 400 has "97"'),
+        (TABLE.with_columns(TABLE["defaulted"].clone().scatter(399, 97)), (), "row 400 has 97"),
         (TABLE.select("id", "defaulted"), (), "no column to learn from"),
         (TABLE, ("--drop", "agee"), 'no column "agee"'),
         (TABLE, ("--method", "point"), "did you mean `points`?"),
