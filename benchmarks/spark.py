@@ -7,6 +7,7 @@ one core each then read, score and write them, and for comparison only read and 
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -40,6 +41,15 @@ def applicants(rows: int, seed: int) -> pl.DataFrame:
     return pl.DataFrame(columns, nan_to_null=True)
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of a process and all that it has started, as Linux counts them."""
+    folder = Path(f"/proc/{pid}")
+    ticks = sum(map(int, (folder / "stat").read_text().rpartition(")")[2].split()[11:15]))
+    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()
+    children = (int(child) for child in listing if Path(f"/proc/{int(child)}").exists())
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
+
+
 def main(rows: int = 20_000_000) -> None:
     sys.path.insert(0, str(ROOT))
     from tests.sql.engines import spark
@@ -52,15 +62,16 @@ def main(rows: int = 20_000_000) -> None:
         for part, start in enumerate(range(0, rows, FILE_ROWS)):
             applicants(min(FILE_ROWS, rows - start), part).write_parquet(data / f"{part}.parquet")
         frame = engine.session.read.parquet(str(data))
-        rules.infer(frame.sample(0.002)).write.parquet(out)  # starts the Python workers
+        rules.infer(frame.limit(100_000).repartition(CORES)).write.parquet(
+            out
+        )  # starts the Python workers
         for job, result in (("copy", frame), ("score", rules.infer(frame))):
-            started = time.perf_counter()
+            started, used = time.perf_counter(), cpu_seconds(os.getpid())
             result.write.parquet(out, mode="overwrite")
-            seconds = time.perf_counter() - started
-            hours = seconds * CORES * 1e9 / rows / 3600
+            seconds, used = time.perf_counter() - started, cpu_seconds(os.getpid()) - used
             print(
-                f"{job}: {rows:,} rows in {seconds:.0f} s, {rows / seconds:,.0f} a second; "
-                f"a billion take {hours:.1f} core-hours (load average {os.getloadavg()[0]:.1f})"
+                f"{job}: {rows:,} rows in {seconds:.0f} s at load {os.getloadavg()[0]:.1f}, "
+                f"{used:.0f} CPU s; a billion take {used * 1e9 / rows / 3600:.1f} core-hours"
             )
         assert engine.session.read.parquet(out).filter("status = 'ok'").count() == rows
 

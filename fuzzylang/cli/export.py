@@ -45,6 +45,11 @@ from fuzzylang.model.build import load
     callback=_columns,
     help="SQL: read the input NAME from this column. May be repeated.",
 )
+@click.option(
+    "--decimal",
+    type=click.Choice(["point", "comma"]),
+    help="SQL: the decimal mark of numbers that are held as text.",
+)
 def command(rules: Path, to: str, out: Path, **options: Any) -> None:
     """Write a rule file in another tool's format, or list what that format cannot hold.
 

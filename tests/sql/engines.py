@@ -174,7 +174,7 @@ def spark(master="local-cluster[2,1,1024]", java=QUICK_JAVA):
 
 def assert_as_infer(engine, rules, frame, reasons=None, **options):
     """Every result is the same, and numbers are within 1e-9. Returns what `infer` gives."""
-    expected = rules.infer(frame, reasons=reasons or 0)
+    expected = rules.infer(frame, reasons=reasons or 0, decimal=options.get("decimal"))
     names, rows = engine.score(rules, frame, reasons=reasons, **options)
     assert len(rows) == len(frame)
     for name in expected.columns[frame.width :]:

@@ -45,6 +45,17 @@ def test_numbers_written_as_text(database, unit):
     assert_as_infer(database, rules, pl.DataFrame({"x": NUMBERS}))
 
 
+@pytest.mark.parametrize("decimal", [None, "point", "comma"])
+def test_thousands_and_decimal_commas(database, decimal):
+    cells = ["1,250.50", "-1,250,000", "$12,000.00", "1,25.0", "1234,567.0", "1,250.5,0", "0,250.1"]
+    cells += [",250.0", "1,2500.0", "1.5", "83.7%"] + ["1,250", "1.250", "1,250%"] * bool(decimal)
+    if decimal == "comma":
+        cells = [cell.translate(str.maketrans(".,", ",.")) for cell in cells]
+    rules = fuzzylang.parse('input x\n    unit "$"\ninput exact\noutput y = x + exact')
+    frame = pl.DataFrame({"x": cells, "exact": [Decimal("1.250")] * len(cells)})
+    assert assert_as_infer(database, rules, frame, decimal=decimal)["y"][0] == 1251.75
+
+
 def test_a_spelling_that_the_query_does_not_read_is_invalid(database):
     cells = ["1,250", "1,5", "1 250", "(5)", "5-", "\u22125"]
     names, rows = database.score(reader("when missing use 2"), pl.DataFrame({"x": cells}))
@@ -53,12 +64,13 @@ def test_a_spelling_that_the_query_does_not_read_is_invalid(database):
 
 
 def test_columns_of_every_number_type(database):
+    single = 0.5 if database.dialect == "sqlite" else 0.1  # SQLite has no such type
     frame = pl.DataFrame(
         {
             "whole": [7, -3, None, 2**62],
             "small": pl.Series([7, 2, None, 32_000], dtype=pl.Int16),
             "double": [0.1 + 0.2, float("nan"), None, 1e-300],
-            "single": pl.Series([0.5, 2.25, None, 1e10], dtype=pl.Float32),
+            "single": pl.Series([single, 2.25, None, 1e10], dtype=pl.Float32),
             "exact": pl.Series([Decimal("0.10"), Decimal(3), None, Decimal("-1.25")]),
             "truth": [True, False, None, True],
         }

@@ -92,6 +92,7 @@ def test_awkward_names_and_types(spark):
         (test_rules.test_values_that_each_use_the_last_twice, []),
         (test_cells.test_numbers_written_as_text, ['unit "months"']),
         (test_cells.test_columns_of_every_number_type, []),
+        (test_cells.test_thousands_and_decimal_commas, ["comma"]),
         (test_cells.test_categories, []),
         (test_cells.test_dates_written_as_text, []),
         (test_cells.test_date_and_timestamp_columns, []),

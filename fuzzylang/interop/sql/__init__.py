@@ -28,19 +28,23 @@ def export_sql(
     output: str | None = None,
     keep: Sequence[str] | None = None,
     columns: Mapping[str, str] | None = None,
+    decimal: str | None = None,
 ) -> Converted:
     """A query for the table's columns, or those to `keep`, then the columns that `infer` adds.
 
     `columns` gives the column to read for an input, where it is not the one that the file names.
+    `decimal` is `point` or `comma`, for numbers that are held as text.
     """
     target, headers = find_dialect(dialect), _headers(base, columns or {})
+    if decimal not in (None, "point", "comma"):
+        raise FuzzyError(f'decimal is "point" or "comma", not {decimal!r}')
     for header in headers.values():
         target.quote(header)
     if keep is None and not target.tested:
         keep = list(headers.values())
     keep = None if keep is None else list(dict.fromkeys(keep))
     terms = Translator(target)
-    sources = {i.name: Column(terms, i, headers[i.name], SOURCE) for i in base.inputs}
+    sources = {i.name: Column(terms, i, headers[i.name], SOURCE, decimal) for i in base.inputs}
     results = Results(base, terms, sources, reasons, output).columns
     _require_distinct(target, "results", results)
     _require_distinct(target, "columns", [*headers.values(), *(keep or ())])

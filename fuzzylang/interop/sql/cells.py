@@ -18,16 +18,20 @@ from fuzzylang.tables.columns import UNLISTED, read_category
 from fuzzylang.tables.numbers import BLANKS, plain_number
 
 _NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]{1,4})?$"
+_GROUPED = "^-?[1-9][0-9]{0,2}(,[0-9]{3})+([.e][^,]*)?$"
+_TEXT_TYPES = ("text", "varchar", "string", "character varying", "character")
 _LONGEST_NUMBER = 1000
 _LONGEST_QUOTED = 80
 _INNER_SPACES = "\t\n\r\xa0\u202f\u3000"
 
 
 class Column:
-    """The column of the table that an input reads."""
+    """The column of the table that an input reads. `decimal` is `point`, `comma` or unstated."""
 
-    def __init__(self, terms: Translator, input: Input, name: str, alias: str) -> None:
-        self.terms, self.input, self.sql = terms, input, terms.sql
+    def __init__(
+        self, terms: Translator, input: Input, name: str, alias: str, decimal: str | None
+    ) -> None:
+        self.terms, self.input, self.sql, self.decimal = terms, input, terms.sql, decimal
         self.raw = terms.leaf((alias, name), exp.column(name, alias, quoted=True))
         self.raw.label = f"{input.name} cell"
         self.typed = self.sql("CAST({0} AS TEXT)", self.raw)
@@ -61,7 +65,7 @@ class Column:
         if dialect.tested and dialect.name != "sqlite":
             truth = terms.cases([("true", 1.0)], 0.0, self.text)
             branches.append((self.has_type("boolean"), truth))
-        value = terms.cases(branches, self._parsed(self._bare()))
+        value = terms.cases(branches, self._parsed(self._figure()))
         if quoted := [code for word in self.words if (code := plain_number(word)) is not None]:
             value = terms.cases([(terms.among(value, quoted), math.nan)], value)
         return value
@@ -139,9 +143,26 @@ class Column:
                 tail = self._trimmed(self.sql(part(len(sign + word) + 1), text))
                 branches.append((starts, self.sql("'-' || {0}", tail) if sign else tail))
         hundredths = self.sql("RTRIM(REPLACE(REPLACE({0}, ' %', '%'), '%', 'e-2 '))", text)
-        bare = self.terms.cases(branches, hundredths)
-        bare.label = f"{self.input.name} figure"
-        return bare
+        return self.terms.cases(branches, hundredths)
+
+    def _figure(self) -> Term:
+        """The bare text with a decimal point, and without marks between thousands."""
+        text, dialect = self._bare(), self.terms.dialect
+        text.label = f"{self.input.name} bare"
+        if self.decimal == "comma":
+            swap = "REPLACE(REPLACE(REPLACE({0}, '.', CHR(1)), ',', '.'), CHR(1), ',')"
+            text = self.terms.cases([(self.has_type(*_TEXT_TYPES), self.sql(swap, text))], text)
+        if dialect.name == "sqlite":
+            whole = self.sql("PRINTF('%,d%%', REPLACE({0}, ',', ''))", text)
+            grouped = self.sql("{0} LIKE {1} AND {0} NOT LIKE ({1} || ',%')", text, whole)
+        else:
+            grouped = self.sql(dialect.matches, text, _GROUPED)
+        sure = "{0} LIKE '%,%'" if self.decimal else "({0} LIKE '%,%.%' OR {0} LIKE '%,%,%')"
+        figure = self.sql(
+            f"CASE WHEN {sure} AND {{1}} THEN REPLACE({{0}}, ',', '') ELSE {{0}} END", text, grouped
+        )
+        figure.label = f"{self.input.name} figure"
+        return figure
 
     def _is_number(self, text: Term) -> Term:
         if self.terms.dialect.name == "sqlite":  # the comparison converts only a whole number
