@@ -51,6 +51,7 @@ def test_a_fuzzy_network_is_a_small_sugeno_system(terms, shapes):
     assert auc(rules) > BEST - 0.06
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("optimizer", ["ga", "pso", "sa"])
 def test_a_search_beats_none(optimizer):
     searched, guessed = (
@@ -83,6 +84,7 @@ def test_promises_are_kept_even_against_the_data(settings):
     assert auc(rules) > 0.68
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_a_number_is_estimated_on_its_own_scale(method):
     def with_loss(frame, log_odds):

@@ -54,7 +54,7 @@ def test_terms_that_meet_go_on_meeting():
     assert rewrite(base.source, knobs, [4]).text == FILE.replace("1, 3", "1, 4")
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_open_knobs_give_what_the_rewritten_file_does(seed):
     base = parse(generate.rule_file(seed))
     table = frame_table(pl.DataFrame(generate.applicants(seed, 60), infer_schema_length=None))

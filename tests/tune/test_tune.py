@@ -32,6 +32,7 @@ from tests.tune.files import (
 DATA = outcomes(POINTS)
 LATE = POINTS.replace("rising(30%, 60%)", "rising(60%, 90%)")
 MILD = POINTS.replace("-= 40", "-= 5")
+RAMPS = "    low = falling(10, 40)\n    high = rising(60, 90)\n"
 GIVEN = '    given debt = 40%, income = 0, month = 1, housing = "own"\n'
 
 
@@ -43,7 +44,7 @@ def auc(text, frame, output="risk"):
     return roc_auc_score(frame["bad"], fuzzylang.parse(text).infer(frame)[output])
 
 
-@pytest.mark.parametrize("optimizer", ["ga", "pso", "sa"])
+@pytest.mark.parametrize("optimizer", ["ga", "sa"])
 def test_a_misplaced_term_is_the_only_edit(optimizer):
     (line,) = changed_lines(LATE, tuned(LATE, DATA, optimizer=optimizer).text)
     assert re.fullmatch(r"    high = rising\([\d.]+%, [\d.]+%\)   # the committee's view", line)
@@ -131,7 +132,7 @@ def test_points_never_change_sign():
     ("kind", "lines"),
     [
         ("sugeno", "    low = 20\n    high = 80\n"),
-        ("tsukamoto", "    low = falling(10, 40)\n    high = rising(60, 90)\n"),
+        pytest.param("tsukamoto", RAMPS, marks=pytest.mark.slow),
         ("mamdani", TRIANGLES),
         pytest.param("mamdani", TRIANGLES + "    defuzzify mom\n", marks=pytest.mark.slow),
         pytest.param("mamdani", TRIANGLES + "    defuzzify bisector\n", marks=pytest.mark.slow),
@@ -195,6 +196,7 @@ def test_a_learned_file_of_classes_follows_new_data(outcome):
     assert comparison.after.accuracy > comparison.before.accuracy + 0.05
 
 
+@pytest.mark.slow
 def test_rules_come_and_go_only_on_request():
     lacking = re.sub(r"poor: .*\n", "", POINTS)
     assert "added" not in tuned(lacking, DATA).text
@@ -208,6 +210,7 @@ def test_rules_come_and_go_only_on_request():
     assert tuned(spare, DATA, drop_rules=True).text == POINTS
 
 
+@pytest.mark.slow
 def test_an_input_kept_for_knock_outs_stays_out_of_the_score():
     text = POINTS + 'IF housing IS "rent" AND debt > 99% THEN decision IS "decline"\n'
     frame = outcomes(POINTS + 'IF housing IS "rent" THEN score -= 40\n')

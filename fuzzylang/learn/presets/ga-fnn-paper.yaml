@@ -1,5 +1,5 @@
 # The settings that the GA-FNN paper states. It splits its rows 70/15/15, and here the last 15%
-# give the figures. The defaults search better: see docs/networks.md.
+# give the figures.
 method: ga-fnn
 max_rules: 12
 max_inputs: 12
