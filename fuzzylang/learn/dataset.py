@@ -155,12 +155,12 @@ def _surveyed(
 ) -> tuple[dict[str, Column], list[str]]:
     """The usable columns by header, and what to tell the user about them and the rest."""
     style, typed = Style(table), dict(zip(table.columns, table.headers, strict=True))
-    repeats = Counter(table.headers)
+    repeats = Counter(map(headers.key, table.headers))
     found, unusable = {}, []
     for header in wanted:
         try:
-            if repeats[typed[header]] > 1:
-                raise Unusable("its header is not the only one of that name")
+            if repeats[headers.key(typed[header])] > 1:
+                raise Unusable("another column has the same name")
             column = (
                 categories(batch, header)
                 if header in forced

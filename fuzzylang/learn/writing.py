@@ -1,7 +1,6 @@
 """Inputs, terms and rules as the text of a rule file."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -143,9 +142,11 @@ class Writer:
         result = [f"THEN {conclusion}"]
         if rule.weight != 1:
             result.append(f"WEIGHT {spelling.number(rule.weight)}")
-        if rule.condition or gate:
-            reasoned = replace(rule, condition=(gate,)) if gate and not first else rule
-            result.append(f"BECAUSE {spelling.text(self._because(reasoned))}")
+        if rule.condition:
+            result.append(f"BECAUSE {spelling.text(self._because(rule))}")
+        elif gate:
+            segment = naming.label(self.features[gate.variable].column)
+            result.append(f"BECAUSE {spelling.text(f'{segment} has a bearing on the outcome')}")
         whole = " ".join([*clauses, *result])
         return whole if len(whole) <= WIDTH else f"{_filled(clauses)}\n{_filled(result, INDENT)}"
 

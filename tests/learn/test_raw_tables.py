@@ -68,6 +68,12 @@ def test_a_column_that_describes_nobody_is_left_out_and_named(header, cells, why
     assert f'left out "{header}" ({why}' in "\n".join(result.notes)
 
 
+def test_columns_that_a_rule_file_could_not_tell_apart_are_left_out():
+    table = pl.DataFrame({"Level": LEVEL, "level ": -LEVEL, "other": OTHER + BAD, "y": BAD})
+    result = learn(table, target="y", folds=2)
+    assert result.inputs == 1 and "another column has the same name" in "\n".join(result.notes)
+
+
 def test_keep_and_category_overrule_the_guess():
     assert "x" in learned(np.argsort(LEVEL).argsort(), keep="x")[1]
     assert learned(LEVEL // 20, category="x")[1]["x"].values == ("0", "1")
