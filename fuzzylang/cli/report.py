@@ -84,7 +84,7 @@ def command(
 def _origin(rules: Path, data: Path | None) -> Iterator[tuple[str, str]]:
     if data and str(data) != "-" and data.is_file():
         with data.open("rb") as stream:
-            yield "Data's SHA-256", hashlib.file_digest(stream, "sha256").hexdigest()
+            yield "Data file's SHA-256", hashlib.file_digest(stream, "sha256").hexdigest()
     with suppress(OSError, subprocess.CalledProcessError):  # no git, or no repository
         if commit := _git(rules, "log", "-1", "--no-show-signature", "--format=commit %h of %cs"):
             edited = _git(rules, "status", "--porcelain")

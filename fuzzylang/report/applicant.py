@@ -21,18 +21,10 @@ from fuzzylang.report.document import Document, file_name
 from fuzzylang.report.pictures import BLUE, GREEN, GREY, INK, RED, Chart, legend, wrapped
 from fuzzylang.report.scales import Scale, marks_of
 from fuzzylang.report.terms import colour, grades
-from fuzzylang.report.wording import condition_words
+from fuzzylang.report.wording import condition_words, reading_words
 
 _MOST_STEPS, _MOST_NAMED, _MOST_CHARTS = 14, 7, 36
 _WIDTH = 4.8
-_READINGS = {
-    "centroid": "centroid",
-    "modulus": "centroid",
-    "bisector": "bisector",
-    "mom": "mean maximum",
-    "som": "first maximum",
-    "lom": "last maximum",
-}
 
 
 def applicant_charts(base: RuleBase, found: Explanation) -> Iterator[Chart]:
@@ -50,7 +42,7 @@ def applicant_charts(base: RuleBase, found: Explanation) -> Iterator[Chart]:
         elif output.kind.endswith("mamdani"):
             note = (
                 "Each term is cut or scaled to the strength of its rules. "
-                f"The result is the {_READINGS[output.defuzzifier]} of them together."
+                f"The result is the {reading_words(output)} of them together."
             )
             yield chart(partial(_cut_shapes, scale, output, result), [note], height=2.5)
 
@@ -128,7 +120,7 @@ def _cut_shapes(scale: Scale, output: Output, result: OutputValue, axes: Axes) -
     if not spiked and output.defuzzifier != "modulus":
         axes.plot(points, outline(output, result, points, levels), color=INK, linewidth=1.2)
     line = axes.axvline(cast(float, result.value), color=INK, linestyle=(0, (4, 1, 1, 1)))
-    reading = f"{_READINGS[output.defuzzifier]} {scale.spelt(cast(float, result.value), 4)}"
+    reading = f"{reading_words(output)} {scale.spelt(cast(float, result.value), 4)}"
     legend(axes, [*entries[:_MOST_NAMED], (line, reading)], 58)
     axes.set(xlim=scale.ends, ylim=(0, None), ylabel="strength")
     scale.label(axes.xaxis)

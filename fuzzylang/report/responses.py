@@ -19,7 +19,7 @@ from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.runner import Runner
 from fuzzylang.model.expressions import names_in
 from fuzzylang.model.rulebase import Input, Output
-from fuzzylang.report.pictures import BLUE, Chart, legend
+from fuzzylang.report.pictures import BLUE, Chart, legend, wrapped
 from fuzzylang.report.scales import Ends, Scale, tall_enough
 
 _STEPS, _PAIR_STEPS, _PAIR_CROWD = 49, 36, 30
@@ -89,6 +89,7 @@ class Responses:
             _map(Scale(self.base, output), cube, (*_edges(xs), *_edges(ys)), axes)
             scales[0].label(axes.xaxis, 4)
             scales[1].label(axes.yaxis)
+            axes.set_xlabel(wrapped(axes.get_xlabel(), 24 if up.values else 34))
 
         title = f"{output.label} by {across.label} and {up.label}"
         name = f"{output.name}:{across.name}:{up.name}"

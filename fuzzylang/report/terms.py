@@ -33,13 +33,18 @@ def terms_chart(scale: Scale, notes: Sequence[str] = ()) -> Chart:
     """Lines differ in their dashes too, for a printer without colour."""
     variable = scale.variable
     shaped = [(term.name, term.shape) for term in variable.terms.values() if term.shape]
+    keyed = len(shaped) > 1 or scale.histogram
     curves: list[Curve] = [
-        (shape, name, {"color": colour(at), "linestyle": _DASHES[at % len(_DASHES)]})
+        (
+            shape,
+            name if keyed else None,
+            {"color": colour(at), "linestyle": _DASHES[at % len(_DASHES)]},
+        )
         for at, (name, shape) in enumerate(shaped)
     ]
     if scale.histogram and (unseen := 1 - scale.histogram[1].sum()) >= 0.05:
         notes = [*notes, f"{unseen:.0%} of the values are too far out or too sparse to draw."]
-    what = "in the data" if not curves else "terms" if curves[1:] else f"“{curves[0][1]}”"
+    what = "in the data" if not curves else "terms" if curves[1:] else f"“{shaped[0][0]}”"
     return curves_chart(scale, f"{variable.label}: {what}", curves, notes)
 
 

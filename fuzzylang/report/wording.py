@@ -19,16 +19,22 @@ _COMPARED = {
     "=": ("is", "is"),
     "!=": ("is not", "is not"),
 }
-_BLEND = "The shapes that the rules conclude are joined, and the result is read from the whole."
+_BLEND = "The shapes that the rules conclude are joined, and the result is their {}."
 _KINDS = {
     "points": "Each rule adds or takes its points, in proportion to how true its condition is.",
     "first": "The first rule that holds decides.",
     "vote": "Each rule votes as far as its condition is true, and most votes win.",
-    "sugeno": "The rules' values are combined, each counting as far as its condition is true.",
+    "sugeno": "The rules' values count as far as their conditions are true, and it is their {}.",
     "tsukamoto": "Each rule gives the value at which its conclusion is as true as its condition; "
     "the result is their weighted mean.",
     "mamdani": _BLEND,
     "complex_mamdani": f"Season and trend turn a rule for or against its conclusion. {_BLEND}",
+}
+_READINGS = {
+    "modulus": "centroid",
+    "mom": "mean maximum",
+    "som": "first maximum",
+    "lom": "last maximum",
 }
 _MISSING = {"stop": "the row is not scored", "skip": "it counts as unknown", "use": "{} is used"}
 _OUTSIDE = {
@@ -54,7 +60,7 @@ def condition_words(base: RuleBase, node: nodes.Node, verb: str = "is") -> str:
             return f"{_amount(base, variable)} {verb} missing"
         case nodes.IsIn(subject, options):
             words = listing((_amount(base, option) for option in options), limit=len(options))
-            return f"{_amount(base, subject)} {verb} {'any of ' * (len(options) > 2)}{words}"
+            return f"{_amount(base, subject)} {verb} {'any of ' * (len(options) > 1)}{words}"
         case nodes.Comparison(sides, operators):
             return " and ".join(
                 f"{_amount(base, b)} {_COMPARED[operator][1]} {_amount(base, a)}"
@@ -68,7 +74,8 @@ def condition_words(base: RuleBase, node: nodes.Node, verb: str = "is") -> str:
 def conclusion_words(base: RuleBase, rule: nodes.Rule, conclusion: nodes.Conclusion) -> str:
     value = conclusion.value
     if conclusion.operator == "IS" and isinstance(value, nodes.Name):
-        words = value.text
+        term = base.variables[conclusion.output.text].terms[value.text]
+        words = term.name + (f" ({quoted(base, term.value)})" if term.value else "")
     else:
         words = _amount(base, value)
     words = {"+=": "add ", "-=": "subtract "}.get(conclusion.operator, "") + words
@@ -102,7 +109,8 @@ def fact_row(base: RuleBase, fact: Fact) -> list[str]:
     if fact.range:
         valid = " to ".join(_number(base, fact, end) for end in fact.range)
     if isinstance(fact, Input):
-        source = fact.column + ", rescaled" * (fact.scale != 1.0)
+        scaled = f" times {fact.scale:g}" if isinstance(fact.scale, float) else ", rescaled"
+        source = fact.column + scaled * (fact.scale != 1.0)
         codes = listing(map(spelling.cell, fact.missing_codes))
         missing += f"; so too for {codes}" * bool(codes)
     else:
@@ -118,7 +126,10 @@ def method_words(base: RuleBase, output: Output) -> Iterator[str]:
         return
     if output.kind == "points":
         yield f"It starts at {_number(base, output, output.base)}."
-    yield _KINDS[output.kind]
+    yield _KINDS[output.kind].format(reading_words(output))
+    conditions = (rule.condition for rule, _ in base.conclusions(output.name))
+    if any(isinstance(part, nodes.And | nodes.Or) for c in conditions for part in c.walk()):
+        yield f"“And” is worked out by {output.conjunction}, and “or” by {output.disjunction}."
     if output.default is not None:
         default = _number(base, output, output.default)
         default = f"“{default}”" if default and output.values else default
@@ -130,6 +141,10 @@ def method_words(base: RuleBase, output: Output) -> Iterator[str]:
         )
     elif output.adverse:
         yield f"{output.adverse.capitalize()} is bad."
+
+
+def reading_words(output: Output) -> str:
+    return _READINGS.get(output.defuzzifier, output.defuzzifier)
 
 
 def _number(base: RuleBase, variable: Variable, number: float) -> str:
