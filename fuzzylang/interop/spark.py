@@ -43,31 +43,30 @@ def score_spark(
 
     Absent columns are reported at once, though no row is read until an action asks for it.
     """
-    from pyspark.sql import functions, types
+    from pyspark.sql.types import DoubleType, StringType, StructType
 
     job = _Job(base.source.text, base.source.name, reasons, output, frame.columns, reading)
     results = job.score([pl.Series(dtype=pl.Null)] * len(frame.columns), reading).schema
     plain = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
-    fields = [
-        *plain.schema.fields,
-        *(
-            types.StructField(
-                f"r{place}", types.DoubleType() if kind.is_float() else types.StringType()
-            )
-            for place, kind in enumerate(results.values())
-        ),
-    ]
-    texts = [isinstance(field.dataType, types.StringType) for field in plain.schema.fields]
-    if not frame.isStreaming and (unsettled := job.unsettled(base, texts)):
-        telling = reduce(operator.or_, (plain[place].rlike(_TELLING) for place in unsettled))
-        cells = (plain[at] if text else functions.lit(0) for at, text in enumerate(texts))
-        sample = plain.filter(telling).select(*cells).toDF(*plain.columns).limit(_SAMPLE_ROWS)
-        schema = ", ".join(f"{name} string" for name in _STYLE)
-        plain = plain.crossJoin(
-            functions.broadcast(sample.repartition(1).mapInArrow(job.poll, schema))
-        )
-    scored = plain.mapInArrow(job.run, types.StructType(fields))
+    schema = StructType(list(plain.schema.fields))
+    for place, kind in enumerate(results.values()):
+        schema.add(f"r{place}", DoubleType() if kind.is_float() else StringType())
+    scored = _with_style(base, job, plain).mapInArrow(job.run, schema)
     return scored.toDF(*kept_apart(frame.columns, results), *results)
+
+
+def _with_style(base: RuleBase, job: "_Job", frame: "DataFrame") -> "DataFrame":
+    """Every row with how the whole frame writes numbers and dates, where that can matter."""
+    from pyspark.sql.functions import broadcast, lit
+
+    texts = [field.dataType.typeName() == "string" for field in frame.schema.fields]
+    if frame.isStreaming or not (unsettled := job.unsettled(base, texts)):
+        return frame
+    telling = reduce(operator.or_, (frame[place].rlike(_TELLING) for place in unsettled))
+    cells = (frame[place] if text else lit(0) for place, text in enumerate(texts))
+    sample = frame.filter(telling).select(*cells).toDF(*frame.columns).limit(_SAMPLE_ROWS)
+    schema = ", ".join(f"{name} string" for name in _STYLE)
+    return frame.crossJoin(broadcast(sample.repartition(1).mapInArrow(job.poll, schema)))
 
 
 def kept_apart(columns: Sequence[str], results: Iterable[str]) -> list[str]:

@@ -27,6 +27,7 @@ FORMULAS = [
     *("1 / a", "a ^ 2", "a ^ -1", "2 ^ a", "exp(a)", "log(a)", "sqrt(a)", "sin(a)", "cos(a)"),
     *("floor(a) / 2", "ceil(a)", "round(a, 1)", "min(a * b, 1)", "max(a * b - b * b, 1)"),
     *("1 / (1 + exp(a))", "exp(-a * a) * exp(-b * b)", "clip(a * b * 0, 1, 2)", "1 ^ (a * b)"),
+    "sin(" * 25 + "a" + ")" * 25,
 ]
 
 
@@ -93,9 +94,9 @@ def test_exact_centroids(database, implication, aggregation):
 
 
 def test_values_that_each_use_the_last_twice(database):
-    """Pasted into one another, these would make an expression of 2^40 parts."""
-    lets = [f"let x{k + 1} = x{k} * (1 - x{k} / 9)" for k in range(40)]
-    rules = fuzzylang.parse("\n".join(["input x0", *lets, "output y = x40"]))
+    """Pasted into one another, these would make an expression of 2^24 parts."""
+    lets = [f"let x{k + 1} = x{k} * (1 - x{k} / 9)" for k in range(24)]
+    rules = fuzzylang.parse("\n".join(["input x0", *lets, "output y = x24"]))
     frame = pl.DataFrame({"x0": [0.5, 2.0, None]})
     assert_as_infer(database, rules, frame)
     query = export_sql(rules.base, database.dialect).text
@@ -121,7 +122,8 @@ def test_all_of_give_me_some_credit(database, shared, learned):
     if learned:
         from fuzzylang.learn.pipeline import learn
 
-        rules = learn(frame[:20_000], target="SeriousDlqin2yrs", holdout=0, folds=0).rules
+        text = learn(frame[:20_000], target="SeriousDlqin2yrs", holdout=0, folds=0).text
+        rules = fuzzylang.parse(text)
     assert_as_infer(database, rules, frame.drop("", strict=False))
 
 

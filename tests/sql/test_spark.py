@@ -105,8 +105,9 @@ def test_the_query(spark, test, arguments):
     test(spark, *arguments)
 
 
-def test_the_query_on_all_of_give_me_some_credit(spark, shared):
-    test_rules.test_all_of_give_me_some_credit(spark, shared, learned=True)
+@pytest.mark.parametrize("learned", [False, True], ids=["consumer", "learned"])
+def test_the_query_on_all_of_give_me_some_credit(spark, shared, learned):
+    test_rules.test_all_of_give_me_some_credit(spark, shared, learned)
 
 
 def test_the_spark_submit_example(tmp_path):

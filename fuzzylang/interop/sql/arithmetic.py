@@ -122,13 +122,10 @@ class Arithmetic(Logic):
             endless = self.sql("POWER(SIGN({0}), {1}) * {2}", a, b, math.inf)
             guards.append((self.sql("{0} < {1}", size, _UNDERFLOW), 0.0))
             guards.append((self.sql("{0} > {1}", size, _OVERFLOW), endless))
-        undefined = x.null or y.null or rootless
-        known = Bounds(
-            0.0 if x.low >= 0 else -math.inf, null=undefined, nan=x.infinite or y.infinite
-        )
-        return self._guarded(
-            guards, "POWER({0}, {1})", (a, b), replace(known, null=undefined or known.nan)
-        )
+        nan = x.infinite or y.infinite
+        null = x.null or y.null or rootless or nan
+        known = Bounds(0.0 if x.low >= 0 else -math.inf, null=null, nan=nan)
+        return self._guarded(guards, "POWER({0}, {1})", (a, b), known)
 
     def _in_range(self, a: Term, b: Term, sign: str, under: bool, over: bool) -> Guards:
         """For a product, whose logarithm is a sum, or a quotient, whose is a difference."""

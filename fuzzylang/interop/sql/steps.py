@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from fuzzylang.errors import FuzzyError
@@ -15,6 +15,7 @@ _FEW_COLUMNS = 300
 _SIZES = (40, 240)  # of a column's expression: short to read, or else long to save steps
 _REPEATABLE = 2
 _DEEPEST = 35  # about the entries that it takes on SQLite's parser stack, which has 100
+_FLAT = ("{0}", "CASE WHEN {0} THEN {1} ELSE {2}", "LEAST", "GREATEST", "MIN", "MAX")
 _NAME_BYTES = 56
 
 
@@ -42,20 +43,24 @@ def lay_out(results: Collection[Term], reserved: Iterable[str]) -> Layout:
         level: dict[Term, int] = {}
         for term in columns:
             level[term] = 1 + max((level[read] for read in reads[term]), default=-1)
-        count = max(level.values(), default=0) + 1
-        if count <= _FEW_STEPS:
+        if (count := max(level.values(), default=0) + 1) <= _FEW_STEPS:
             break
     last = dict.fromkeys(columns, 0)
     for term in columns:
         last.update((read, max(last[read], level[term])) for read in reads[term])
     for term in results:
         last.update(dict.fromkeys([term] if term in level else reads[term], count))
-    steps, width = [], 0
+    steps = list(_steps(count, level, last))
+    return Layout(_names([term for step in steps for term in step.added], reserved), steps)
+
+
+def _steps(count: int, level: Mapping[Term, int], last: Mapping[Term, int]) -> Iterator[Step]:
+    """Given the step that makes each column, and the last that reads it."""
+    width = 0
     for number in range(count):
-        added = [term for term in columns if level[term] == number]
-        passed = None
+        added, passed = [term for term in level if level[term] == number], None
         if number and width + len(added) > _FEW_COLUMNS:
-            passed = [term for term in columns if level[term] < number < last[term]]
+            passed = [term for term in level if level[term] < number < last[term]]
             width = len(passed)
         width += len(added)
         if width > MOST_COLUMNS or count > MOST_STEPS:
@@ -63,8 +68,7 @@ def lay_out(results: Collection[Term], reserved: Iterable[str]) -> Layout:
                 f"the rules are too large for one query, which takes at most {MOST_STEPS} steps "
                 f"of {MOST_COLUMNS:,} columns"
             )
-        steps.append(Step(added, passed))
-    return Layout(_names(sorted(columns, key=level.__getitem__), reserved), steps)
+        yield Step(added, passed)
 
 
 def _needed(results: Iterable[Term]) -> list[Term]:
@@ -104,14 +108,11 @@ def _mentions(term: Term) -> list[Term]:
 
 def _nesting(term: Term, place: int) -> int:
     """A chain of one operation is written flat, and an opening bracket costs little."""
-    chained = place == (len(term.operands) - 1 if term.template.startswith("CASE WHEN") else 0)
-    if (
-        chained
-        and term.operands[place].template == term.template
-        and "REPLACE" not in term.template
-    ):
+    template = term.template
+    link = len(term.operands) - 1 if template.startswith("CASE WHEN") else 0
+    if place == link and term.operands[place].template == template and template.startswith(_FLAT):
         return 0
-    return 1 if place == 0 and term.template.startswith("{0}") else 5
+    return 1 if place == 0 and template.startswith("{0}") else 5
 
 
 def _reads(terms: list[Term], columns: list[Term]) -> dict[Term, set[Term]]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -120,5 +119,5 @@ class Translator(Arithmetic):
         else:
             items = [exp.Literal(this=f"{x:.16e}", is_string=False) for x in numbers]
             node = exp.cast(exp.Array(expressions=items), "ARRAY<DOUBLE>", copy=False)
-        known = replace(Bounds(min(numbers), max(numbers)), least=min(abs(x) for x in numbers if x))
+        known = Bounds(min(numbers), max(numbers), least=min(abs(x) for x in numbers if x))
         return self.sql(self.dialect.element, self.leaf(table.tobytes(), node), place, bounds=known)
