@@ -22,6 +22,7 @@ from fuzzylang.model.primitives import Value
 
 # The ridge on how far weights and terms move from where the search left them, and the limit.
 _STRAYING, _FARTHEST = 10.0, 2.0
+_MOST_VALUES = 12  # of a category whose grades are trained
 
 
 def solved(task: Task, premises: Sequence[Premise], ridge: float) -> tuple[Floats, float]:
@@ -64,6 +65,9 @@ class FuzzyNetwork:
         values[self._is_conclusion] = solved(self._task, self._premises, self._ridge)[0]
         signs[self._is_conclusion] = [premise.sign for premise in self._premises]
         reach = np.where(self._is_conclusion, np.inf, _FARTHEST)
+        for (_, term), at in self._moves.items():
+            if term.shape == "among":
+                signs[at], reach[at] = 1, 1
         bounds = Bounds(np.where(signs > 0, 0, -reach), np.where(signs < 0, 0, reach))
         path, taken = [values], count(1)
 
@@ -85,11 +89,11 @@ class FuzzyNetwork:
 
     def _membership(self, clause: Clause) -> Value:
         tracer, name, term = self._tracer, clause.variable, clause.term
-        if term and term.shape != "among" and (name, term) not in self._moves:
+        if term and len(term.numbers) <= _MOST_VALUES and (name, term) not in self._moves:
             self._moves[name, term] = slice(
                 len(tracer.start), len(tracer.start) + len(term.numbers)
             )
-            self._numbers[name, term] = _moved(term, [tracer.parameter(0.0) for _ in term.numbers])
+            self._numbers[name, term] = _moved(term, [tracer.parameter(0.5) for _ in term.numbers])
         numbers = self._numbers.get((name, term))
         return grade(clause, tracer.input(name), tracer.input(f"`{name}"), numbers)
 
@@ -126,7 +130,10 @@ def _columns(task: Task) -> dict[str, Floats]:
 
 
 def _moved(term: Term, moves: Sequence[Value]) -> tuple[Value, ...]:
-    """A term's numbers, shifted by the first move and stretched by the others: still in order."""
+    """A term's numbers, shifted by the first move and stretched by the others: still in order.
+    Each grade of a category moves from its 0 or 1 toward the other."""
+    if term.shape == "among":
+        return tuple(g + (1 - 2 * g) * move for g, move in zip(term.numbers, moves, strict=True))
     first, second, *_ = term.numbers
     if term.shape in ("gaussian", "sigmoid"):
         width = second if term.shape == "gaussian" else 2 / abs(second)
@@ -139,6 +146,9 @@ def _moved(term: Term, moves: Sequence[Value]) -> tuple[Value, ...]:
 
 def _tidy(term: Term, numbers: Sequence[float], feature: Feature) -> Term:
     """Round numbers, each within a twentieth of the term's width, and none out of range."""
+    if term.shape == "among":
+        grades = tuple(round(grade / (max(numbers) or 1), 1) for grade in numbers)
+        return Term("among", grades) if len(set(grades)) > 1 else term
     if term.shape in ("gaussian", "sigmoid"):
         slack = (numbers[1] if term.shape == "gaussian" else 2 / abs(numbers[1])) / 20
         centre = roundest(numbers[0] - slack, numbers[0] + slack)
