@@ -4,6 +4,7 @@ python benchmarks/editing.py [--repeats 9]
 """
 
 import argparse
+import gc
 import statistics
 import time
 from collections.abc import Callable
@@ -42,17 +43,19 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--repeats", type=int, default=9)
     repeats = range(options.parse_args().repeats)
-    parser.grammar()
-    full = statistics.median(seconds(parser.parse, TEXT) for _ in repeats)
+    reparser, parses = Reparser(), []
+    reparser.read(TEXT)
+    gc.freeze()  # or the nodes that it keeps would slow the full parse's garbage collection
+    edits: dict[str, list[float]] = {name: [] for name in EDITS}
+    for _ in repeats:  # in turns, so that other work on the machine weighs on all alike
+        for name, text in EDITS.items():
+            reparser.read(TEXT)
+            edits[name].append(seconds(diagnose, reparser, text))
+        parses.append(seconds(parser.parse, TEXT))
+    full = statistics.median(parses)
     print("| After | CPU ms | Share of a full parse |\n|---|---:|---:|")
     print(f"| (a full parse alone) | {1000 * full:,.0f} | |")
-    reparser = Reparser()
-    for name, text in EDITS.items():
-        assert text != TEXT
-        times = []
-        for _ in repeats:
-            reparser.read(TEXT)
-            times.append(seconds(diagnose, reparser, text))
+    for name, times in edits.items():
         quick = statistics.median(times)
         print(f"| {name} | {1000 * quick:,.0f} | {quick / full:.0%} |")
 
