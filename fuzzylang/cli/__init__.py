@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from fuzzylang import __version__
-from fuzzylang.cli.each import report
+from fuzzylang.cli.each import complain
 from fuzzylang.errors import FuzzyError
 
 COMMANDS = (
@@ -37,9 +37,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (FuzzyError, OSError) as error:
-            report(error)
+            complain(error)
         except KeyboardInterrupt:
-            report(FuzzyError("interrupted"))
+            complain(FuzzyError("interrupted"))
         sys.exit(2)
 
 

@@ -8,7 +8,7 @@ import click
 from fuzzylang.errors import FuzzyError
 
 
-def report(error: FuzzyError | OSError) -> None:
+def complain(error: FuzzyError | OSError) -> None:
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
@@ -24,6 +24,6 @@ def for_each(paths: Iterable[Path], job: Callable[[Path], int]) -> int:
         except BrokenPipeError:
             raise
         except (FuzzyError, OSError) as error:
-            report(error)
+            complain(error)
             worst = 2
     return worst
