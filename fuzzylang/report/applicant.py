@@ -18,13 +18,23 @@ from fuzzylang.model.operators import AGGREGATIONS, ANDS
 from fuzzylang.model.rulebase import Output, RuleBase
 from fuzzylang.model.shapes import Shape, Singleton
 from fuzzylang.report.document import Document, file_name
-from fuzzylang.report.pictures import BLUE, GREEN, GREY, INK, RED, Chart, legend, wrapped
+from fuzzylang.report.pictures import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    RED,
+    Chart,
+    legend,
+    legend_height,
+    wrapped,
+)
 from fuzzylang.report.scales import Scale, marks_of
 from fuzzylang.report.terms import colour, grades
 from fuzzylang.report.wording import condition_words, reading_words
 
 _MOST_STEPS, _MOST_NAMED, _MOST_CHARTS = 14, 7, 36
-_WIDTH = 4.8
+_WIDTH = 4.3
 
 
 def applicant_charts(base: RuleBase, found: Explanation) -> Iterator[Chart]:
@@ -37,14 +47,16 @@ def applicant_charts(base: RuleBase, found: Explanation) -> Iterator[Chart]:
         if result.base is not None:
             steps = _steps(base, result)
             draw = partial(_waterfall, scale, result, steps, known_sign(output))
-            lines = max((wrapped(words, 30, 3).count("\n") for words, _ in steps), default=0) + 1
+            lines = max((wrapped(words, 27, 3).count("\n") for words, _ in steps), default=0) + 1
             yield chart(draw, height=0.6 + (0.1 + 0.13 * lines) * (len(steps) + 2))
         elif output.kind.endswith("mamdani"):
             note = (
                 "Each term is cut or scaled to the strength of its rules. "
                 f"The result is the {reading_words(output)} of them together."
             )
-            yield chart(partial(_cut_shapes, scale, output, result), [note], height=2.5)
+            named = [name for name, level in result.levels.items() if level][:_MOST_NAMED]
+            height = 2.6 + legend_height(named, 35)
+            yield chart(partial(_cut_shapes, scale, output, result), [note], height=height)
 
 
 def finish_page(page: Document, base: RuleBase, found: Explanation) -> str:
@@ -78,7 +90,7 @@ def _waterfall(
     axes.barh(range(1, last), sizes, 0.6, left=totals[:-1], color=tints)
     axes.vlines(totals, range(last), range(1, last + 1), color=GREY, linewidth=0.7)
     axes.plot((totals[0], totals[-1]), (0, last), "D", color=INK)
-    names = ["Start", *(wrapped(name, 30, 3) for name, _ in steps), "Result"]
+    names = ["Start", *(wrapped(name, 27, 3) for name, _ in steps), "Result"]
     axes.set_yticks(range(last + 1), names, color=INK)
     amounts = ["+" * (size > 0) + figure(size, 3) for size in sizes]
     right = axes.secondary_yaxis("right")
@@ -121,6 +133,6 @@ def _cut_shapes(scale: Scale, output: Output, result: OutputValue, axes: Axes) -
         axes.plot(points, outline(output, result, points, levels), color=INK, linewidth=1.2)
     line = axes.axvline(cast(float, result.value), color=INK, linestyle=(0, (4, 1, 1, 1)))
     reading = f"{reading_words(output)} {scale.spelt(cast(float, result.value), 4)}"
-    legend(axes, [*entries[:_MOST_NAMED], (line, reading)], 58)
+    legend(axes, [*entries[:_MOST_NAMED], (line, reading)], 50)
     axes.set(xlim=scale.ends, ylim=(0, None), ylabel="strength")
     scale.label(axes.xaxis)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import PureWindowsPath
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from fuzzylang import __version__
 from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.report.pictures import Chart, printable
 
@@ -78,7 +78,8 @@ class Document:
         columns = [(header.removeprefix(">"), header.startswith(">")) for _, header in kept]
         cells = [[row[at] for at, _ in kept] for row in cells]
         shown = cells[: self._open_rows]
-        wordy = len(kept) > 3 and any(len(cell) > 24 for row in shown for cell in row)
+        long = any(len(cell) > 24 for row in shown for cell in row)
+        wordy = len(kept) > (3 if long else 5)
         if kept:
             self._add("table", columns=columns, rows=shown, more=cells[len(shown) :], wordy=wordy)
 
@@ -92,7 +93,10 @@ class Document:
     def html(self, whole: bool = True) -> str:
         """A whole file, or an element to put in another page."""
         return _TEMPLATES.get_template("page.html" if whole else "article.html").render(
-            kicker=self._kicker, title=self._title, blocks=self._blocks, version=__version__
+            kicker=self._kicker,
+            title=self._title,
+            blocks=self._blocks,
+            version=version("fuzzylang"),
         )
 
     def _add(self, kind: str, **parts: Any) -> None:

@@ -1,5 +1,6 @@
 """A rule base for a committee: what it says, how it behaves, and how well it has done."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
@@ -95,6 +96,8 @@ def _preamble(page: Document, base: RuleBase) -> None:
 def _rules(
     page: Document, base: RuleBase, found: Evaluation | None, most: int | None = None
 ) -> None:
+    if found:
+        page.line("A rule's rows are those in which it fires, or those that it decides.", "dim")
     for output in base.outputs:
         page.heading(wording.full_name(output))
         page.line(" ".join(wording.method_words(base, output)))
@@ -116,10 +119,6 @@ def _rules(
         page.table(headers, rows)
         if more := len(conclusions) - len(rows):
             page.line(f"and {counted(more, 'more rule')}", "dim")
-    if found:
-        page.line(
-            "A rule's rows are those in which it fires or, if the first counts, decides.", "dim"
-        )
 
 
 def _variable_charts(survey: Survey) -> Iterator[Chart]:
@@ -150,7 +149,7 @@ def _responses(page: Document, survey: Survey, everything: bool) -> None:
     if not (outputs and base.inputs):
         return
     page.section("How the results respond")
-    others = f"The others stay as they are: each plot is {survey.crowd[1]}."
+    others = f"The others stay as they are: each plot is the mean over {survey.crowd[1]}."
     page.line("One input runs through its values, or two do. " + others * (len(base.inputs) > 1))
     for output in outputs:
         _response(page, survey, output, None if everything else _MOST_CHARTS // len(outputs))
@@ -164,11 +163,11 @@ def _response(page: Document, survey: Survey, output: Output, most: int | None) 
     pairs = 0 if output.expression else 3 if most is None else max(min(most // 7, 3), 1)
     page.heading(output.label)
     page.charts(survey.response_charts(output, most, pairs))
-    moving = [response.input.label for response in responses if response.swing]
+    moving = [response.input.name for response in responses if response.swing]
     if most and (lesser := moving[most:]):
         page.line(f"Moved less by {listing(lesser, 'and')}; --all draws these.", "dim")
-    if still := [response.input.label for response in responses if not response.swing]:
-        page.line(f"Not moved here by a change in only {listing(still)}.", "dim")
+    if still := [response.input.name for response in responses if not response.swing]:
+        page.line(f"For these applicants, {listing(still)} alone does not move it.", "dim")
 
 
 def _findings(page: Document, base: RuleBase, findings: list[Diagnostic]) -> None:
@@ -178,10 +177,18 @@ def _findings(page: Document, base: RuleBase, findings: list[Diagnostic]) -> Non
     page.table(
         ["Kind", ">Line", "Finding", "What to do"],
         (
-            [f.severity, str(base.source.position(f.span.start)[0]), *_without_rows(base, f)]
+            [
+                f.severity,
+                str(base.source.position(f.span.start)[0]),
+                *map(_with_quotes, _without_rows(base, f)),
+            ]
             for f in sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity))
         ),
     )
+
+
+def _with_quotes(words: str) -> str:
+    return re.sub("`([^`]*)`", r"“\1”", words)
 
 
 def _without_rows(base: RuleBase, finding: Diagnostic) -> tuple[str, str]:

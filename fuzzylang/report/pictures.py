@@ -28,6 +28,7 @@ BLUE, RED, GREEN = "#1d5fa7", "#c2452d", "#14866d"
 COLOURS = (BLUE, RED, GREEN, "#c98a00", "#8455a8", "#3aa6d0", "#c25c97", "#6b7d1f")
 
 _MOST_CHARTS = 36
+_ROOM = 37
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,
@@ -125,20 +126,34 @@ def printable(text: str) -> str:
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
     """A label of at most so many lines, each as wide as so many Latin letters."""
-    if any(unicodedata.east_asian_width(letter) in "WF" for letter in text):
+    if any(map(_is_wide, text)):
         width = width * 3 // 5
     words = textwrap.wrap(printable(text), width)
     return "\n".join(words[:lines]) + "…" * (len(words) > lines)
 
 
-def legend(axes: Axes, entries: Sequence[tuple[Any, str]], room: int = 37) -> None:
+def legend(axes: Axes, entries: Sequence[tuple[Any, str]], room: int = _ROOM) -> None:
     """Above the plot, where it hides nothing. There is `room` for so many letters across."""
     if entries:
-        labels = [wrapped(label, 28, 1) for _, label in entries]
-        fit = sum(len(label) + 5 for label in labels) <= room
-        columns = len(labels) if fit else max(room // (max(map(len, labels)) + 5), 1)
+        labels, columns = _arranged([label for _, label in entries], room)
         marks = [mark for mark, _ in entries]
         axes.legend(marks, labels, ncols=columns, loc="lower right", bbox_to_anchor=(1.02, 1))
+
+
+def legend_height(names: Sequence[str], room: int = _ROOM) -> float:
+    """What a legend needs beyond its first line."""
+    return 0.19 * ((len(names) - 1) // _arranged(names, room)[1]) if names else 0.0
+
+
+def _arranged(names: Sequence[str], room: int) -> tuple[list[str], int]:
+    """The labels, and how many go side by side."""
+    labels = [wrapped(name, 28, 1) for name in names]
+    widths = [5 + len(label) + sum(map(_is_wide, label)) for label in labels]
+    return labels, len(labels) if sum(widths) <= room else max(room // max(widths), 1)
+
+
+def _is_wide(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in "WF"
 
 
 def _named(charts: Sequence[Chart], name: str) -> list[Chart]:

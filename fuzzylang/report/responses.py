@@ -19,7 +19,7 @@ from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.runner import Runner
 from fuzzylang.model.expressions import names_in
 from fuzzylang.model.rulebase import Input, Output
-from fuzzylang.report.pictures import BLUE, Chart, legend, wrapped
+from fuzzylang.report.pictures import BLUE, Chart, legend, legend_height, wrapped
 from fuzzylang.report.scales import Ends, Scale, tall_enough
 
 _STEPS, _PAIR_STEPS, _PAIR_CROWD = 49, 36, 30
@@ -65,12 +65,13 @@ class Responses:
             f"{output.label} by {input.label}",
             partial(draw, Scale(self.base, output), self._scale_of(input.name), response),
             notes if np.isnan(response.results).all(axis=1).any() else (),
-            height=tall_enough(input.values),
+            height=tall_enough(input.values) + legend_height(output.values[:_MOST_NAMED]),
         )
 
     def pairs(self, output: Output) -> list[tuple[Input, Input]]:
         """First those that meet in a rule, and among them those that move the output most."""
-        strongest = [response for response in self.of(output.name) if response.swing][:8]
+        moving = (response for response in self.of(output.name) if response.swing)
+        strongest = [r for r in moving if len(r.input.values) <= _PAIR_STEPS][:8]
         met = set(self._meetings(output))
 
         def rank(pair: tuple[Response, Response]) -> tuple[bool, float]:
@@ -93,7 +94,8 @@ class Responses:
 
         title = f"{output.label} by {across.label} and {up.label}"
         name = f"{output.name}:{across.name}:{up.name}"
-        return Chart(name, title, draw, height=tall_enough(up.values) + 0.4)
+        above = 0.4 + legend_height(output.values[:_MOST_NAMED])
+        return Chart(name, title, draw, height=tall_enough(up.values) + above)
 
     def _responses(self, output: str) -> list[Response]:
         """To each input that the output reads, the strongest first."""
@@ -172,8 +174,12 @@ def _shares(output: Scale, input: Scale, response: Response, axes: Axes) -> None
     tints = _tints(output.variable)[::-1]
     shares = np.array([(response.results == code).mean(axis=1) for code in range(len(tints))][::-1])
     if input.variable.values:
+        edges = np.arange(len(response.points) + 1) - 0.5
         for share, left, tint in zip(shares, shares.cumsum(axis=0) - shares, tints, strict=True):
-            axes.barh(response.points, share, left=left, color=tint)
+            axes.stairs(
+                left + share, edges, baseline=left, fill=True, color=tint, orientation="horizontal"
+            )
+        axes.hlines(edges, 0, 1, color="white", linewidth=min(4, 60 / len(edges)))
         input.label(axes.yaxis)
         axes.set(xlim=(0, 1), ylabel="")
     else:

@@ -20,6 +20,7 @@ from fuzzylang.report.pictures import wrapped
 from fuzzylang.syntax import nodes
 
 FEWEST = 5
+LARGEST = 1e150  # beyond this, the arithmetic of drawing overflows
 
 Ends = tuple[float, float]
 
@@ -38,6 +39,10 @@ class Scale:
 
     @cached_property
     def ends(self) -> Ends:
+        low, high = np.clip(self._stretch(), -LARGEST, LARGEST).tolist()
+        return (low, high) if low < high else _padded((low,))
+
+    def _stretch(self) -> Ends:
         variable, marks = self.variable, self.marks
         if variable.values:
             return 0, len(variable.values) - 1
@@ -152,7 +157,7 @@ def tall_enough(names: Sequence[str]) -> float:
 def marks_of(terms: Iterable[Term], numbers: Iterable[float] = ()) -> tuple[float, ...]:
     with np.errstate(all="ignore"):
         found = {*numbers, *(x for term in terms for x in _corners(term))}
-    return tuple(sorted(float(x) for x in found if abs(x) < 1e150))
+    return tuple(sorted(float(x) for x in found if abs(x) < LARGEST))
 
 
 def _corners(term: Term) -> Iterator[float]:

@@ -24,7 +24,7 @@ from fuzzylang.report.document import file_name
 from fuzzylang.report.outcomes import outcome_charts
 from fuzzylang.report.pictures import Chart, Picture
 from fuzzylang.report.responses import Responses
-from fuzzylang.report.scales import FEWEST, Scale, marks_of
+from fuzzylang.report.scales import FEWEST, LARGEST, Scale, marks_of
 from fuzzylang.report.terms import polar_chart, terms_chart
 from fuzzylang.report.wording import about
 from fuzzylang.tables.cells import read_cell
@@ -102,15 +102,15 @@ class Survey:
         if self.scored and len(self.usable) >= _FEWEST_IN_CROWD:
             rows = rng.permutation(self.usable)[:size]
             cells = {name: column[rows] for name, column in self.scored.inputs.items()}
-            return cells, f"the mean over {len(rows)} applicants drawn from the data"
-        for test in self.base.tests if len(inputs) > 1 else ():
-            row = {input.name: read_cell(input, test.given.get(input.name)) for input in inputs}
-            if self.scorer.score_row(row)[1].scored:
-                cells = {name: np.array([cell]) for name, cell in row.items()}
-                return cells, f"for the applicant of the test “{test.name}”"
+            return cells, f"{len(rows)} applicants drawn from the data"
         spread = {i.name: cells_of(i, self.scale(i.name).points(100)) for i in inputs}
         cells = {name: rng.choice(points, size) for name, points in spread.items()}
-        return cells, f"the mean over {size} made-up applicants, spread along every input"
+        for test in self.base.tests:
+            row = {input.name: read_cell(input, test.given.get(input.name)) for input in inputs}
+            if self.scorer.score_row(row)[1].scored:
+                cells = {n: np.where(rng.random(size) < 1 / 3, cells[n], row[n]) for n in cells}
+                return cells, f"{size} made-up applicants, variations on the test “{test.name}”"
+        return cells, f"{size} made-up applicants, spread along every input"
 
     @cached_property
     def responses(self) -> Responses:
@@ -158,7 +158,7 @@ class Survey:
         if variable.type == "date" or (name in self._landmarks.arithmetic and values is not None):
             numbers = set()
         marks = marks_of(variable.terms.values(), numbers)
-        if variable.type == "number" and not (marks or variable.range) and values is None:
+        if variable.type == "number" and not marks and values is None:
             given = (test.given.get(name) for test in self.base.tests)
             marks = marks_of((), (cell for cell in given if isinstance(cell, float)))
         return Scale(self.base, variable, marks, values)
@@ -167,11 +167,11 @@ class Survey:
         """As the rules saw them, but for blanks that were filled."""
         if name in scored.scores.outputs:
             values = scored.scores.outputs[name]
-            return values[np.isfinite(values)]
+            return np.extract(abs(values) < LARGEST, values)
         reading = vars(self.scorer.graph.readings[name])
         found = Runner(self.scorer.graph.plan(reading))(scored.inputs, len(scored.batch))
         known = (found["state"] <= State.CLAMPED) & (found["unknown"] + found["failed"] == 0)
-        return np.extract(known & np.isfinite(found["value"]), found["value"])
+        return np.extract(known & (abs(found["value"]) < LARGEST), found["value"])
 
 
 def wanted_columns(base: RuleBase, target: Target, weight: str | None) -> list[str]:

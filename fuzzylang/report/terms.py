@@ -18,7 +18,17 @@ from fuzzylang.engine.plan import Floats
 from fuzzylang.model.expressions import Evaluation, names_in
 from fuzzylang.model.rulebase import Term
 from fuzzylang.model.shapes import Shape, Singleton
-from fuzzylang.report.pictures import COLOURS, GREEN, GREY, PALE, RED, Chart, legend, wrapped
+from fuzzylang.report.pictures import (
+    COLOURS,
+    GREEN,
+    GREY,
+    PALE,
+    RED,
+    Chart,
+    legend,
+    legend_height,
+    wrapped,
+)
 from fuzzylang.report.scales import Scale, tall_enough
 from fuzzylang.syntax import nodes
 
@@ -53,7 +63,8 @@ def curves_chart(scale: Scale, title: str, curves: list[Curve], notes: Sequence[
     if len(curves) > _MOST_DRAWN:
         notes = [f"The first {_MOST_DRAWN} of {len(curves):,} shapes are drawn.", *notes]
     draw = partial(_categories if variable.values else _numbers, scale, curves[:_MOST_DRAWN])
-    height = tall_enough(variable.values) + 0.3 * (len(curves) > 3)
+    names = [name for _, name, _ in curves if name][:_MOST_NAMED]
+    height = tall_enough(variable.values) + legend_height(names + ["data"] * bool(scale.histogram))
     return Chart(variable.name, title, draw, notes, height=height)
 
 

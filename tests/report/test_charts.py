@@ -58,10 +58,11 @@ def test_a_response_is_the_mean_over_the_data(drawn):
     assert y == pytest.approx(100 + np.clip((a - 2) / 4, 0, 1) * (8 - 40 * 0.5))
 
 
-def test_without_data_the_other_inputs_are_a_test_s(drawn):
-    rules = fuzzylang.parse(TWO + 'test "t"\n  given a = 4, b = 0\n  expect y = 104\n')
-    b, y = drawn(rules.plot("y:b").charts[0]).lines[0].get_data()
-    assert y == pytest.approx(104 - 2 * b)
+def test_without_data_most_cells_are_a_test_s():
+    rules = fuzzylang.parse(TWO + 'test "t"\n  given a = 4.321, b = 0\n  expect y > 100\n')
+    cells, words = Survey(rules.scorer).crowd
+    assert np.mean(cells["a"] == 4.321) == pytest.approx(2 / 3, abs=0.1)
+    assert "made-up" in words
 
 
 def test_a_pair_has_its_first_input_across(drawn):
@@ -126,3 +127,22 @@ def test_a_letter_that_no_font_has_is_kept_in_svg_and_refused_in_png(tmp_path):
     assert label in ElementTree.fromstring(picture._repr_svg_()).itertext()
     with pytest.raises(fuzzylang.FuzzyError, match=r"save the picture as \.svg"):
         picture.save(tmp_path / "a.png")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("lines", "cells"),
+    [
+        ("", []),
+        ("", [None] * 40),
+        ("", [3.5] * 40),
+        ("", np.linspace(-1.5, 1.5, 40) * 1e307),
+        ("range 5 to 5", [5] * 40),
+        ("range -1e300 to 1e300", [5] * 40),
+        ("odd = formula(log(x))", np.linspace(-1, 1, 40)),
+    ],
+)
+def test_odd_ranges_and_data_are_drawn_without_complaint(lines, cells, tmp_path):
+    rules = fuzzylang.parse(f"input x\n    {lines}\noutput y = x\n")
+    rules.report(tmp_path / "page.html", {"x": cells})
+    assert f"{len(cells)} rows" in (tmp_path / "page.html").read_text(encoding="utf-8")

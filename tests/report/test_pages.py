@@ -57,7 +57,7 @@ def test_the_report_holds_no_row_and_no_folder(page, files):
     found = page("report", files[0], "--data", files[1])
     assert found.row("huge")[3:] == ["under 5"]
     assert found.row("decline") == ["decline", "under 5"]
-    assert "1 of 103 rows in data.csv cannot be scored: `debt` cannot be read" in found.texts
+    assert "1 of 103 rows in data.csv cannot be scored: “debt” cannot be read" in found.texts
     for private in ("Zelda", "Yorick", "7654321", "7,654,321", "7.65", "4321", "row 10", "secret"):
         assert private not in found.text
 
@@ -71,7 +71,7 @@ def test_a_likely_code_is_reported_without_the_data_s_extremes(page, files):
     rows = [*(f"{debt}.125" for debt in range(11, 90)), *["999999"] * 12]
     files[1].write_text("\n".join(["debt", *rows]))
     found = page("report", files[0], "--data", files[1])
-    assert "`debt` has a number that may be a code for no value" in found.texts
+    assert "“debt” has a number that may be a code for no value" in found.texts
     assert "89.125" not in found.text
 
 
