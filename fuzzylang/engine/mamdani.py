@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from fuzzylang.engine import centroids, integrals, maxima, plateaus
+from fuzzylang.engine import centroids, integrals, maxima, plateaus, turns
 from fuzzylang.engine.outline import Defuzzifier, Modulus, Outline, Union
 from fuzzylang.model.expressions import Formula
 from fuzzylang.model.operators import AGGREGATIONS, TOLERANCE, at_least
@@ -92,7 +92,7 @@ def _net_cuts(output: Output, votes: Iterable[Vote]) -> Cuts:
     net: dict[str, Value] = {}
     gross: dict[str, Value] = {}
     for term, strength, lag, _ in votes:
-        net[term.name] = net.get(term.name, 0.0) + strength * np.cos(lag)
+        net[term.name] = net.get(term.name, 0.0) + strength * turns.turn(lag)[0]
         if not is_constant(lag, 0.0):
             gross[term.name] = gross.get(term.name, 0.0) + strength
     for name, total in gross.items():
@@ -104,8 +104,9 @@ def _modulus(output: Output, votes: Iterable[Vote]) -> tuple[Value, Value]:
     """With mu = 2 pi - lag, a conclusion's angle is mu(rule) mu(term) / 2 pi."""
     sums: dict[str, list[Value]] = {}
     for term, strength, lag, term_lag in votes:
-        angle = lag + term_lag - lag * term_lag / math.tau if term.phase else lag
-        parts = (strength * np.cos(angle), strength * np.sin(angle), strength)
+        angle = lag + term_lag - lag * term_lag / math.tau
+        cos, sin = (np.cos(angle), np.sin(angle)) if term.phase else turns.turn(lag)
+        parts = (strength * cos, strength * sin, strength)
         sums[term.name] = [
             a + b for a, b in zip(sums.get(term.name, [0.0] * 3), parts, strict=True)
         ]
@@ -142,7 +143,9 @@ def _closed_form(
 
 
 def _numerically(output: Output, outline: Outline, weights: Iterable[Value]) -> tuple[Value, Value]:
-    value = call(Defuzzifier(outline, _METHODS[output.defuzzifier]), *weights)
+    closed = output.defuzzifier == "modulus" and outline.straight
+    method = turns.straight_modulus if closed else _METHODS[output.defuzzifier]
+    value = call(Defuzzifier(outline, method), *weights)
     return value, np.equal(value, value)
 
 
