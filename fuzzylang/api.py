@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from fuzzylang.analysis.evaluation import Evaluation
     from fuzzylang.analysis.explanation import Explainer, Explanation
     from fuzzylang.analysis.reasons import Reasons
+    from fuzzylang.learn.transfer.reduction import Reduced
+    from fuzzylang.learn.transfer.run import Transferred
     from fuzzylang.learn.tuning.tuner import Tuned
     from fuzzylang.report.pictures import Picture
     from fuzzylang.syntax.diagnostics import Diagnostic
@@ -137,6 +139,18 @@ class Rules:
         from fuzzylang.learn.tuning.tuner import tune_frame
 
         return tune_frame(self.base, frame, **settings)
+
+    def transfer(self, frame: Any, source: Any = None, **settings: Any) -> "Transferred":
+        """The text adapted to a new population. `source` is a frame of the old one."""
+        from fuzzylang.learn.transfer.run import transfer_frame
+
+        return transfer_frame(self.base, frame, source, **settings)
+
+    def reduce(self, frame: Any, **settings: Any) -> "Reduced":
+        """The text with fewer rules, and what that cost."""
+        from fuzzylang.learn.transfer.reduction import reduce_frame
+
+        return reduce_frame(self.base, frame, **settings)
 
     def export(self, to: str) -> str:
         """The text of an `fll`, `fis` or `fcl` file."""

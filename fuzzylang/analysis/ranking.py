@@ -79,7 +79,7 @@ def known_sign(output: Output) -> int:
     """1 if high is bad, -1 if low is, and 0 if the file does not say. Later values are worse."""
     if output.adverse:
         return 1 if output.adverse == "high" else -1
-    return int(bool(output.values or probability_of(output)))
+    return int(bool(output.values or is_probability(output)))
 
 
 def bad_sign(output: Output, need: str) -> int:

@@ -127,8 +127,13 @@ def _blames(before: list[_Pull], after: list[_Pull], level: Value) -> dict[str, 
             then, now = (weighted(pull.force, pull.value - level) for pull in (old, new))
             add(blames, wording, then - now)
         elif not _same(old.force, new.force):
-            add(blames, wording, (old.force - new.force) * (old.value - level))
+            add(blames, wording, (_support(old) - _support(new)) * (old.value - level))
     return blames
+
+
+def _support(pull: _Pull) -> Value:
+    """A complex rule's wording says what it votes for, so its turning against lends none."""
+    return pull.force if is_constant(pull.firing.grade.lag) else np.maximum(pull.force, 0.0)
 
 
 def _same(a: Value, b: Value) -> bool:

@@ -11,7 +11,6 @@ import numpy as np
 from fuzzylang.engine.conditions import Row
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.readings import Reading
-from fuzzylang.errors import FuzzyError
 from fuzzylang.interop.exporting.formulas import fixed
 from fuzzylang.interop.exporting.obstacles import Obstacles, flat_outside
 from fuzzylang.interop.foreign import Names, Refusal
@@ -32,12 +31,8 @@ Grade = Callable[[Floats], Any]
 def to_control_system(base: RuleBase) -> Any:
     """Its inputs and outputs have the rule file's names. Where scikit-fuzzy will behave otherwise
     than the rule file, a warning says so."""
-    try:
-        from skfuzzy import control
-    except ImportError:
-        raise FuzzyError(
-            "this needs scikit-fuzzy: pip install scikit-fuzzy networkx packaging"
-        ) from None
+    from skfuzzy import control
+
     builder = _Builder(base, control)
     for note in builder.notes():
         warnings.warn(note, stacklevel=2)
