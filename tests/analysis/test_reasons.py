@@ -201,6 +201,7 @@ def test_a_complex_rule_is_a_reason_only_while_it_counts_for_the_bad_conclusion(
     )
     assert reasons(text, a=10, change=0.5) == ["Surging"]
     assert reasons(text, a=10, change=-0.5) == []
+    assert "Surging" not in reasons(text, a=10, change=0)
 
 
 def test_the_bad_direction_is_asked_for():
