@@ -128,7 +128,8 @@ def test_an_explanation_has_its_words_and_keeps_its_exit_code(cli, page, files):
     [
         (["-o", "out.pdf"], "prints the page to PDF"),
         (["-o", "out.json"], "ends in .html"),
-        (["-o", "rules.fuzz"], "leaves rules.fuzz alone"),
+        (["-o", "rules.fuzz"], "a file that this command reads"),
+        (["-o", "other.fuzz"], "leaves other.fuzz alone"),
         (["--data", "table.html", "-o", "table.html"], "a file that this command reads"),
         (["--plot", "debt_rato", "-o", "out.svg"], "did you mean `debt_ratio`?"),
         (["--plot", "debt_ratio", "-o", "out.html"], "--plot goes with"),
