@@ -11,7 +11,6 @@ from fuzzylang.learn.rounding import roundest
 from fuzzylang.syntax import spelling
 
 _SLACK = 5.0
-_MOST_MOVED = 0.02
 
 
 @dataclass(frozen=True)
@@ -45,26 +44,14 @@ def likeliest(classes: Sequence[str], outputs: Sequence[str], chances: Sequence[
 def graded(grades: Sequence[str], score: Floats, loss: Loss) -> Choice:
     """Each grade begins at the score where it or a better one becomes the likelier.
 
-    Cut-offs are drawn in so that every grade keeps some of the rows' scores. If that would move
-    more than a few rows, only the grades that some row earns remain.
+    A grade that no row earns gets no cut-off.
     """
-    seen, last = np.unique(score), len(grades) - 1
-    wishes = np.array([_even_at(score, loss, 100 * (last + 1 - grade)) for grade in range(last)])
-    if len(seen) > last:
-        cut_offs = _drawn_in(wishes, seen)
-        moved = (score[:, None] < np.clip(cut_offs, wishes - _SLACK, wishes + _SLACK)) != (
-            score[:, None] < np.array(cut_offs)
-        )
-        if moved.any(axis=1).mean() <= _MOST_MOVED:
-            return Choice(grades, _conditions(cut_offs))
-    earned = (seen[:, None] < wishes).sum(axis=1)
-    kept, lowest = np.unique(earned, return_index=True)
-    cut_offs = [_between(seen[place - 1], seen[place]) for place in lowest[:-1]]
-    return Choice([grades[grade] for grade in kept], _conditions(cut_offs))
-
-
-def _conditions(cut_offs: Sequence[float]) -> list[str]:
-    return [f"score >= {spelling.number(cut_off)}" for cut_off in cut_offs]
+    seen, count = np.unique(score), len(grades)
+    wishes = np.sort([_even_at(score, loss, 100 * (count - g)) for g in range(count - 1)])[::-1]
+    earned = np.unique((seen[:, None] < wishes).sum(axis=1))
+    cut_offs = _rounded(wishes[earned[:-1]], seen)
+    conditions = [f"score >= {spelling.number(cut_off)}" for cut_off in cut_offs]
+    return Choice([grades[grade] for grade in earned], conditions)
 
 
 def _even_at(score: Floats, loss: Loss, least: float) -> float:
@@ -76,7 +63,7 @@ def _even_at(score: Floats, loss: Loss, least: float) -> float:
     return float(score.mean() - spread * level / max(slope, 1e-9))
 
 
-def _drawn_in(wishes: Floats, seen: Floats) -> list[float]:
+def _rounded(wishes: Floats, seen: Floats) -> list[float]:
     """Round, falling cut-offs near those wished for, with a seen score between any two."""
     cut_offs, above = [], len(seen)
     for place, wish in enumerate(wishes):

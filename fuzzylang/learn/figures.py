@@ -20,11 +20,7 @@ def predictions(text: str, data: Dataset, rows: Rows) -> Floats:
     base = build.parse(text)
     cells = Encoder(base, data.table).encode(data.batch)
     scores = Scorer(base).score({name: column[rows] for name, column in cells.items()}, len(rows))
-    name = "pd" if data.goal.kind == "binary" else "prediction"
-    if not data.goal.classes:
-        return scores.outputs[name]
-    places = [*map(data.goal.classes.index, base.variables[name].values), np.nan]
-    return np.array(places)[np.nan_to_num(scores.outputs[name], nan=-1).astype(np.intp)]
+    return scores.outputs["pd" if data.goal.kind == "binary" else "prediction"]
 
 
 def measure(data: Dataset, rows: Rows, predicted: Floats) -> Figures:

@@ -60,7 +60,7 @@ def rule_file(
         blocks += output.declarations()
     if choice:
         lines = ["output prediction using first"]
-        lines.append(wrapped("values ", list(map(spelling.text, choice.values))))
+        lines.append(wrapped("values ", list(map(spelling.text, goal.classes))))
         lines.append(f"{INDENT}default {spelling.text(choice.values[-1])}")
         blocks.append("\n".join([*lines, *_predicts(goal)]))
     blocks += ["\n".join(output.rule_lines(writer)) for output in outputs]

@@ -72,7 +72,7 @@ class Training:
         choice = self._choice(fitted)
         notes = [note, *(note for parts in fitted for part in parts for note in part.model.notes)]
         if choice and (never := [name for name in self.goal.classes if name not in choice.values]):
-            notes.append(f"never the likeliest, so not among the predictions: {', '.join(never)}")
+            notes.append(f"too rare or too hard to tell, so never predicted: {', '.join(never)}")
         return Trained(
             self._text(fitted, choice), list(filter(None, dict.fromkeys(notes))), ranking
         )

@@ -327,3 +327,9 @@ def test_the_fix_for_a_percent_is_the_bare_number():
 def test_quick_keeps_to_what_needs_no_scoring():
     base = fuzzylang.parse(AGE + CARD + "expect score rises with debt").base
     assert [finding.code for finding in check(base, quick=True)] == ["unused-input"]
+
+
+def test_a_class_that_is_never_predicted_is_only_a_note():
+    text = DEBT + DECISION + '    predicts "class"\nIF debt IS high ' + DECLINE
+    found = [f for f in check(fuzzylang.parse(text).base) if f.code == "unreachable-value"]
+    assert [finding.severity for finding in found] == ["note"]

@@ -136,7 +136,7 @@ def test_a_mistake_is_named_and_nothing_is_written(run, table, words, message):
 
 
 def test_ctrl_c_writes_the_best_model_so_far(run, monkeypatch):
-    rounds, offer = [], points.candidates
+    rounds, offer, handler = [], points.candidates, signal.getsignal(signal.SIGINT)
 
     def interrupted(*args, **options):
         rounds.append(signal.raise_signal(signal.SIGINT))
@@ -147,7 +147,7 @@ def test_ctrl_c_writes_the_best_model_so_far(run, monkeypatch):
     assert result.exit_code == 0 and len(rounds) == 1
     assert "Interrupted: wrote the best model so far" in result.stderr
     assert "Interrupted" in OUT.read_text() and run("check", "--strict", OUT).exit_code == 0
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_the_shipped_rule_base_is_what_its_applicants_teach(cli):

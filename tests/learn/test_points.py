@@ -184,7 +184,9 @@ def test_classes_with_no_order():
 @pytest.mark.parametrize("classes", [("x", "y", "z"), ("A", "B", "C")])
 def test_a_class_that_is_never_likeliest_is_never_predicted(classes):
     y = np.random.default_rng(0).choice(classes, 900, p=[0.04, 0.9, 0.06])
-    rules = fit(TABLE[:900].select("age", "housing").with_columns(defaulted=y))
+    table = TABLE[:900].select("age", "housing").with_columns(defaulted=y)
+    rules = fit(table)
+    assert rules.evaluate(table).measured == 900
     assert (rules.infer(UNSEEN)["prediction"] == classes[1]).mean() > 0.97
 
 

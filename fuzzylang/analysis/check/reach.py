@@ -123,7 +123,10 @@ class Reach:
             if code not in given:
                 message = f"no applicant gets {spelling.text(value)} for `{output.name}`"
                 hint = "add or correct a rule that leads to it, or delete the value"
-                yield warning("unreachable-value", line.arguments[code].span, message, hint)
+                found = warning("unreachable-value", line.arguments[code].span, message, hint)
+                # Values that name an outcome's classes must stay, or its rows go unmeasured.
+                classes = output.predicts and not output.predicts.bad
+                yield replace(found, severity="note", hint="") if classes else found
         if (key := self._regions.keys.get(nodes.Name(output.name))) is not None:
             axis = self._regions.axes[key]
             self.limits[key] = bits(axis.blank | np.isin(axis.points, [*given]))
