@@ -133,7 +133,7 @@ def _blames(before: list[_Pull], after: list[_Pull], level: Value) -> dict[str, 
 
 def _support(pull: _Pull) -> Value:
     """A complex rule's wording says what it votes for, so its turning against lends none."""
-    return pull.force if is_constant(pull.firing.grade.lag) else np.maximum(pull.force, 0.0)
+    return pull.force if is_constant(pull.firing.grade.lag, 0.0) else np.maximum(pull.force, 0.0)
 
 
 def _same(a: Value, b: Value) -> bool:
