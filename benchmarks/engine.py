@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from skfuzzy.control import ControlSystemSimulation
 
 import fuzzylang
 
@@ -129,6 +130,25 @@ def pyfuzzylite_rates(python, folder):
     return map(float, subprocess.check_output(command, cwd=folder).split())
 
 
+def scikit_fuzzy_rate(rules):
+    """Row by row, on a few rows, with its cache off."""
+    simulation = ControlSystemSimulation(rules.to_skfuzzy(), cache=False)
+    rows = inputs(rules, 20).to_dicts()
+
+    def score():
+        for row in rows:
+            simulation.inputs(row)
+            simulation.compute()
+
+    return best_rate(score, len(rows))
+
+
+def peer_row(title, rules, python, folder):
+    one, (alone, batch) = row_rate(rules), pyfuzzylite_rates(python, folder)
+    scikit = f"{scikit_fuzzy_rate(rules):,.0f}" if title in ("mamdani3", "mamdani50") else ""
+    return f"| {title} | {one:,.0f} | {alone:,.0f} | {one / alone:.0f} | {batch:,.0f} | {scikit} |"
+
+
 def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--pyfuzzylite", metavar="PYTHON")
@@ -145,15 +165,10 @@ def main():
             ours, theirs = batch_rate(rules), fuzzylite_rate(folder, rows)
             print(f"| {title} | {ours:,.0f} | {theirs:,.0f} | {ours / theirs:,.1f} |", flush=True)
             if python and "," not in title:
-                one, (alone, batch) = row_rate(rules), pyfuzzylite_rates(python, folder)
-                peers.append(
-                    f"| {title} | {one:,.0f} | {alone:,.0f} | {one / alone:.0f} | {batch:,.0f} |"
-                )
+                peers.append(peer_row(title, rules, python, folder))
     if peers:
-        print(
-            "\n| Rule base | `infer_one` | pyfuzzylite, by row | Ratio | pyfuzzylite, in arrays |"
-        )
-        print("|---|--:|--:|--:|--:|", *peers, sep="\n")
+        columns = "`infer_one` | pyfuzzylite by row | Ratio | pyfuzzylite in arrays | scikit-fuzzy"
+        print(f"\n| Rule base | {columns} |\n|---|--:|--:|--:|--:|--:|", *peers, sep="\n")
 
 
 if __name__ == "__main__":

@@ -159,7 +159,7 @@ class Rules:
         return export_model(self.base, to).warned()
 
     def to_sql(self, dialect: str = "duckdb", table: str = "applicants", **options: Any) -> str:
-        """One query that gives the results of `infer`. Options: reasons, output, keep, columns."""
+        """A query with the results of `infer`. Options: reasons, output, keep, columns, decimal."""
         from fuzzylang.interop.sql import export_sql
 
         return export_sql(self.base, dialect, table, **options).text

@@ -35,6 +35,23 @@ class Target:
     good: tuple[Cell, ...] = ()
     output: str | None = None
 
+    @classmethod
+    def of(
+        cls,
+        target: str | None = None,
+        bad: Cell | Iterable[Cell] = (),
+        good: Cell | Iterable[Cell] = (),
+        output: str | None = None,
+    ) -> "Target":
+        """As a Python caller says it: `bad` and `good` are each one value or several."""
+
+        def several(cells: Cell | Iterable[Cell]) -> tuple[Cell, ...]:
+            if isinstance(cells, str) or not isinstance(cells, Iterable):
+                return (cells,)
+            return tuple(cells)
+
+        return cls(column=target, bad=several(bad), good=several(good), output=output)
+
     def over(self, predicts: Predicts | None) -> Predicts:
         """The file's line, with whatever is stated here in its place."""
         if predicts is None:

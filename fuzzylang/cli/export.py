@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from fuzzylang.cli.converting import deliver, out_option
-from fuzzylang.cli.options import _columns
+from fuzzylang.cli.options import named_columns
 from fuzzylang.model.build import load
 
 
@@ -42,7 +42,7 @@ from fuzzylang.model.build import load
     "columns",
     metavar="NAME=COLUMN",
     multiple=True,
-    callback=_columns,
+    callback=named_columns,
     help="SQL: read the input NAME from this column. May be repeated.",
 )
 @click.option(

@@ -19,7 +19,7 @@ def _separator(_: click.Context, __: click.Parameter, value: str | None) -> str 
     return value
 
 
-def _columns(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+def named_columns(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in value for value in values):
         raise click.BadParameter('write it as NAME=HEADER, as in --column "income=Monthly Income"')
     return {name.strip(): header for name, _, header in (value.partition("=") for value in values)}
@@ -42,7 +42,7 @@ _OPTIONS = (
         "columns",
         metavar="NAME=HEADER",
         multiple=True,
-        callback=_columns,
+        callback=named_columns,
         help="Read NAME from this header, or from the third column with #3. May be repeated.",
     ),
 )

@@ -19,7 +19,7 @@ from fuzzylang.engine.runner import Runner
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.engine.status import State
 from fuzzylang.errors import FuzzyError
-from fuzzylang.model.rulebase import Cell, Output, RuleBase, Variable
+from fuzzylang.model.rulebase import Output, RuleBase, Variable
 from fuzzylang.report.document import file_name
 from fuzzylang.report.outcomes import outcome_charts
 from fuzzylang.report.pictures import Chart, Picture
@@ -57,15 +57,11 @@ class Survey:
         scorer: Scorer,
         frame: Any = None,
         *,
-        target: str | None = None,
-        bad: Cell | Sequence[Cell] = (),
-        good: Cell | Sequence[Cell] = (),
-        output: str | None = None,
         weight: str | None = None,
+        **outcomes: Any,
     ) -> "Survey":
-        """With a caller's frame, or none. `bad` and `good` are each one value or several."""
-        bad, good = (tuple(np.array(cells, object, ndmin=1).tolist()) for cells in (bad, good))
-        stated = Target(column=target, bad=bad, good=good, output=output)
+        """With a caller's frame, or none. `outcomes` are as for `Target.of`."""
+        stated = Target.of(**outcomes)
         wanted = wanted_columns(scorer.base, stated, weight)
         return cls(scorer, None if frame is None else frame_table(frame, wanted), stated, weight)
 

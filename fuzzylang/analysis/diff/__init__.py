@@ -1,11 +1,9 @@
 """What changed in meaning between two rule files, and for whom."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from fuzzylang.analysis.diff.findings import Finding
 from fuzzylang.analysis.diff.impact import find_impact
@@ -19,7 +17,7 @@ from fuzzylang.analysis.diff.variables import variable_changes
 from fuzzylang.analysis.diff.witness import Witness
 from fuzzylang.analysis.outcomes import AS_WRITTEN, Target
 from fuzzylang.errors import FuzzyError
-from fuzzylang.model.rulebase import Cell, RuleBase
+from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.syntax import spelling
 from fuzzylang.tables.frames import frame_table
 from fuzzylang.tables.table import Table
@@ -60,14 +58,10 @@ def diff_frame(
     old: RuleBase,
     new: RuleBase,
     frame: Any = None,
-    *,
-    target: str | None = None,
-    bad: Cell | Sequence[Cell] = (),
-    good: Cell | Sequence[Cell] = (),
-    output: str | None = None,
+    **outcomes: Any,
 ) -> Diff:
-    """`diff` for a caller's frame. `bad` and `good` are each one value or several."""
-    stated = Target(column=target, bad=_cells(bad), good=_cells(good), output=output)
+    """`diff` for a caller's frame. `outcomes` are as for `Target.of`."""
+    stated = Target.of(**outcomes)
     table = None if frame is None else frame_table(frame, wanted_columns(old, new, stated))
     return diff(old, new, table, stated)
 
@@ -90,7 +84,3 @@ def _findings(sides: Sides) -> Iterator[Finding]:
     yield from rule_changes(sides)
     yield from promise_changes(sides)
     yield from changed_tests(sides)
-
-
-def _cells(values: Cell | Sequence[Cell]) -> tuple[Cell, ...]:
-    return tuple(np.array(values, object, ndmin=1).tolist())

@@ -1,6 +1,5 @@
 """A rule base's results, measured against what really happened."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +14,7 @@ from fuzzylang.analysis.outcomes import AS_WRITTEN, Outcomes, Target, read_outco
 from fuzzylang.analysis.ranking import choose, decision_output, known_sign
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.errors import FuzzyError
-from fuzzylang.model.rulebase import Cell, Output, Predicts, RuleBase
+from fuzzylang.model.rulebase import Output, Predicts, RuleBase
 from fuzzylang.tables.frames import frame_table
 from fuzzylang.tables.results import Scored
 from fuzzylang.tables.table import Table
@@ -92,26 +91,17 @@ def evaluate_frame(
     scorer: Scorer,
     frame: Any,
     *,
-    target: str | None = None,
-    bad: Cell | Iterable[Cell] = (),
-    good: Cell | Iterable[Cell] = (),
-    output: str | None = None,
     weight: str | None = None,
     by: str | None = None,
     baseline: Any = None,
+    **outcomes: Any,
 ) -> Evaluation:
-    """`evaluate` for a caller's frames. `bad` and `good` are each one value or several."""
-    stated = Target(column=target, bad=_cells(bad), good=_cells(good), output=output)
+    """`evaluate` for a caller's frames. `outcomes` are as for `Target.of`."""
+    stated = Target.of(**outcomes)
     wanted = wanted_columns(scorer.base, stated, weight, by)
     earlier = None if baseline is None else frame_table(baseline, wanted)
     table = frame_table(frame, wanted)
     return evaluate(scorer, table, stated, weight=weight, by=by, baseline=earlier)
-
-
-def _cells(values: Cell | Iterable[Cell]) -> tuple[Cell, ...]:
-    return (
-        tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
-    )
 
 
 def outcomes_for(
