@@ -31,8 +31,9 @@ from fuzzylang.learn.task import Task
 MAX_RULES = 60
 _MOST_ROWS, _MOST_CELLS = 30_000, 6_000_000
 _OFFERS, _PARENTS, _ADDITIONS = 80, 40, 8
-# In units of log-likelihood: the pull of a vote's log(1 + u) toward 0, and the price of a clause.
-_RIDGE, _PRICE = 1.5, 1.7
+# In units of log-likelihood: the pull of a vote's log(1 + u) toward 0, and the prices of a clause
+# and of a phase.
+_RIDGE, _PRICE, _PHASE_PRICE = 2.0, 1.0, 3.0
 # No rule goes against what one of its clauses does alone, if that is clear by so many deviations.
 _CLEAR = 3.0
 
@@ -233,7 +234,9 @@ class _Search:
         return both[[int(vote.side < 0) for vote in votes]]
 
     def _prices(self, votes: Sequence[_Vote]) -> Floats:
-        return np.array([_PRICE * len(vote.parts) ** 1.5 for vote in votes])
+        phased = [(self.owners[list(vote.parts)] == "").any() for vote in votes]
+        lengths = np.array([len(vote.parts) for vote in votes])
+        return np.asarray(_PRICE * lengths**1.5 + _PHASE_PRICE * np.array(phased))
 
 
 def _parts(task: Task, settings: Settings) -> Iterator[tuple[Clause | _Swing, Floats]]:

@@ -21,6 +21,7 @@ from fuzzylang.learn.tuning import refine, rules
 from fuzzylang.learn.tuning.guard import Guard
 from fuzzylang.learn.tuning.knobs import Knob, rewrite
 from fuzzylang.learn.tuning.limits import admit
+from fuzzylang.learn.tuning.objective import Objective
 from fuzzylang.learn.tuning.observed import Observed
 from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import RuleBase
@@ -54,7 +55,7 @@ class Adapter:
         refit = self.refit(self.base, rows)
         costs = refit.held_out_costs(subsets)
         refit.hold(hold := HOLDS[int(np.argmin(costs))])
-        values = refine.polish(refit, refit.problem.start, refit.free)
+        values = refit.fitted(refit.problem.start, refit.free)
         missed = replace(task, loss=refit.scaled_loss(refit.scores(values)))
         offers = self._concluded(_wanted(missed, subsets), rows)
         found = {
@@ -89,7 +90,9 @@ class Adapter:
             return []
         base, names = additions.with_rules(self.base, output, self.task, offers)
         problem = self.observed.problem(base, _own(conclusions(base, output), names), rows)
-        slopes = Refit(problem, np.arange(0)).slopes(problem.start, np.arange(len(names)))
+        slopes = Objective(problem, np.arange(len(rows))).slopes(
+            problem.start, np.arange(len(names))
+        )
         pulls = slopes.sum(axis=1) * [np.sign(float(rule.conclusion)) for rule, _ in offers]
         by_rule = zip(proposed, pulls.reshape(len(proposed), -1), strict=True)
         return [(rule, ends[pull.argmax()]) for rule, pull in by_rule if pull.max() > 0]
@@ -101,8 +104,9 @@ class Adapter:
         knobs, start = list(refit.problem.knobs), refit.problem.start
         new = [knobs.index(knob) for knob in _own(knobs, names)]
         refit.hold(max(hold, HOLDS[1]), new)
-        values = refit.plain(refine.polish(refit, start, refit.free))
-        idle = {name for name, at in zip(names, new, strict=True) if values[at] in (0, start[at])}
+        values = refit.plain(refit.fitted(start, refit.free))
+        faint = (values == start) | (values <= 2 * refit.problem.low)
+        idle = {name for name, at in zip(names, new, strict=True) if faint[at]}
         base = build(rewrite(base.source, knobs, values))
         return rules.without_rules(base, [r for r in base.rules if r.name and r.name.text in idle])
 

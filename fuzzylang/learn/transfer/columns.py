@@ -108,10 +108,15 @@ def lack(variable: Input, base: RuleBase, table: Table) -> str:
 
 
 def without_absent(base: RuleBase, table: Table, notes: list[str]) -> RuleBase:
-    """The file without the inputs that the table lacks, nor the rules that need them."""
+    """The file without the inputs that the table lacks, nor the rules that need them.
+
+    One whose header may only be punctuated otherwise is an error.
+    """
     edited = base
     while lacking := absent(edited, table):
         lacks = lack(lacking[0], base, table)
+        if _letters(lacking[0].column) in map(_letters, table.headers):
+            raise FuzzyError(lacks)
         edited, rules = _without_input(edited, lacking[0].name, lacks)
         notes.append(f"{lacks}, so it is taken out" + f" of {listing(rules, 'and')}" * bool(rules))
     if edited is base:
@@ -121,6 +126,10 @@ def without_absent(base: RuleBase, table: Table, notes: list[str]) -> RuleBase:
     if tests := listing(map(spelling.text, dict.fromkeys(broken.values())), "and"):
         notes.append(f"removed the `expect` lines that needed those rules, from {tests}")
     return build(edits.apply(edited.source, (trimming.cut(edited.source, s, s) for s in broken)))
+
+
+def _letters(header: str) -> str:
+    return "".join(filter(str.isalnum, header.casefold()))
 
 
 def _without_input(base: RuleBase, name: str, lacks: str) -> tuple[RuleBase, list[str]]:

@@ -186,7 +186,7 @@ class _Run:
         values = mixed(guess, np.zeros_like(guess), going)
         if refine.cost(self.refit, values) == np.inf:
             return False
-        values = refine.polish(self.refit, values, np.setdiff1d(self._free(), going), steps=4)
+        values = self.refit.fitted(values, np.setdiff1d(self._free(), going))
         values = mixed(self.refit.plain(values), np.zeros_like(values), [*going, *self.gone])
         if (self._losses(values) > self.ceilings).any():
             return True

@@ -8,15 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from fuzzylang.analysis.ranking import is_probability
 from fuzzylang.learn.fitting import Floats, Loss, Rows, newton
 from fuzzylang.learn.rounding import roundest, significant
+from fuzzylang.learn.tuning import refine
 from fuzzylang.learn.tuning.knobs import Knob, find_knobs
 from fuzzylang.learn.tuning.limits import admit
-from fuzzylang.learn.tuning.objective import _SCORE, Objective, Problem
+from fuzzylang.learn.tuning.objective import Objective, Problem
 from fuzzylang.model.rulebase import Output, RuleBase
+from fuzzylang.model.shapes import Singleton
 
 # In log-odds: a change that moves nobody by this much is not worth a line of a diff.
 _TRIFLE = 0.02
+# How far rounding may move an anchor's level or spread, in standard deviations.
+_DRIFT = 0.01
+# On a few dozen rows a loose hold can win by luck, so it must gain more, the less the evidence.
+_LUCK = 40.0
+# Standard deviations, in log-odds.
 _NEW_RULE, _RIGID, _FREE = 0.6, 0.005, 30.0
 
 
@@ -47,9 +55,17 @@ HOLDS = (
 
 
 def conclusions(base: RuleBase, output: Output) -> list[Knob]:
-    """Points, constants and weights. A weight may fall far, since only ratios of them may count."""
-    knobs = (k for k in find_knobs(base, output, unwritten=True) if k.role in ("amount", "weight"))
-    return [replace(k, low=min(k.low, k.value / 50)) if k.role == "weight" else k for k in knobs]
+    """Points, constants, weights, and a probability's singletons between 0 and 1.
+
+    A weight may fall far, since perhaps only the ratios of weights count.
+    """
+    spikes = [t.shape for t in output.terms.values() if isinstance(t.shape, Singleton)]
+    chances = output.name if spikes and is_probability(output) else None
+    return [
+        replace(knob, low=min(knob.low, knob.value / 50)) if knob.role == "weight" else knob
+        for knob in find_knobs(base, output, unwritten=True)
+        if knob.role in ("amount", "weight") or (knob.variable == chances and 0 < knob.value < 1)
+    ]
 
 
 class Refit(Objective):
@@ -63,12 +79,15 @@ class Refit(Objective):
         super().__init__(problem, np.arange(len(problem.loss.y)), 0.0)
         self.before = self.scores(problem.start)
         error = 1.0 if self.loss.binary else float((self.loss.y - self.before).std()) / 2 or 1.0
-        self.error, slopes = error, self.slopes(problem.start, free)
+        slopes = self.slopes(problem.start, free) if len(free) else np.empty((0, len(self.before)))
+        self.error = error
         reach = abs(slopes).max(axis=1, initial=0)
         spoken = reach * problem.scale[free] > 1e-6 * error
         self.free, self.unit = free[spoken], np.ones(len(problem.start))
         self.unit[self.free] = error / reach[spoken]
         self.lines = slopes[spoken] / reach[spoken, None]
+        self._weights = np.zeros(len(self.unit), dtype=bool)
+        self._weights[problem.is_knob] = [knob.role == "weight" for knob in problem.knobs]
         self.precision = np.zeros((len(self.unit), len(self.unit)))
 
     def __call__(self, values: Floats) -> float:
@@ -80,15 +99,19 @@ class Refit(Objective):
         pull = self.precision @ (values - self.problem.start)
         return gradient + pull[free], matrix + self.precision[np.ix_(free, free)]
 
-    def slopes(self, values: Floats, free: Rows) -> Floats:
-        parts = [part for _, part in self._slopes(_SCORE, values, free)] if len(free) else []
-        return np.hstack(parts or [np.empty((0, len(self.before)))])
-
     def hold(self, hold: Hold, new: Collection[int] = ()) -> None:
         """`new` are the places of values that the source says nothing of."""
         moves = self._moves(hold, new) * self.unit[self.free]
         root = np.linalg.inv(np.linalg.qr(moves, mode="r"))
         self.precision[np.ix_(self.free, self.free)] = root @ root.T
+
+    def fitted(self, values: Floats, free: Rows) -> Floats:
+        """Anchors are tightened by stages: held stiffly from the start, they allow no long step."""
+        stiffness = self.stiffness
+        for share in (1e-3, 3e-2, 1) if self.problem.link.anchors else (1,):
+            self.stiffness = share * stiffness
+            values = refine.polish(self, values, free)
+        return values
 
     def held_out_costs(self, subsets: Rows) -> list[float]:
         """For each of `HOLDS`, the cost on each subset of what the others fit, and its price.
@@ -99,16 +122,14 @@ class Refit(Objective):
         parts = [
             [np.flatnonzero((subsets == k) == own) for own in (0, 1)] for k in np.unique(subsets)
         ]
-        costs = []
+        costs, evidence = [], float(loss.slopes(loss.level - self.before / self.error)[1].sum())
         for hold in HOLDS:
             lines = np.linalg.qr(self._moves(hold), mode="r") @ self.lines
-            fits = [
-                newton(lines[:, seen], loss.take(seen), np.ones(len(lines)))[0] for seen, _ in parts
-            ]
-            sides = zip(fits, parts, strict=True)
-            costs.append(
-                hold.price + sum(loss.take(own)(fit @ lines[:, own]) for fit, (_, own) in sides)
-            )
+            cost = hold.price + _LUCK * (hold.slope + hold.each) / evidence
+            for seen, own in parts:
+                fit, _ = newton(lines[:, seen], loss.take(seen), np.ones(len(lines)))
+                cost += loss.take(own)(fit @ lines[:, own])
+            costs.append(cost)
         return costs
 
     def scaled_loss(self, scores: Floats) -> Loss:
@@ -125,20 +146,28 @@ class Refit(Objective):
     def plain(self, values: Floats) -> Floats:
         """The values as round numbers, and with trifling changes undone, as far as limits allow."""
         problem, start = self.problem, self.problem.start
-        weights = np.flatnonzero([knob.role == "weight" for knob in problem.knobs])
-        slack = _TRIFLE * self.unit
-        slack[weights] = np.minimum(slack[weights], values[weights] / 10)
-        back, left = values + 3 * slack * np.sign(start - values), problem.moved(values)
-        for ends in ([values - slack, values + slack], np.sort([values, back], axis=0)):
-            pairs = np.clip(ends, problem.low, problem.high).T.tolist()
-            rounded = [significant(roundest(low, high), 12) for low, high in pairs]
-            wished = np.where(abs(values - start) <= slack, start, rounded)
-            admitted = admit(left.tolist(), partial(self._allows, values, wished))
+        slack = np.minimum(_TRIFLE * self.unit, np.where(self._weights, values / 30, np.inf))
+        trifling, left = abs(values - start) <= slack, problem.moved(values)
+        back, most = values + 3 * slack * np.sign(start - values), self._drift(values) + _DRIFT
+        for ends in (
+            [values - slack, values + slack],
+            [values, back],
+            [values, (29 * values + back) / 30],
+        ):
+            pairs = np.clip(np.sort(ends, axis=0), problem.low, problem.high).T.tolist()
+            wished = np.where(trifling, start, [significant(roundest(*pair), 12) for pair in pairs])
+            admitted = admit(left.tolist(), partial(self._allows, values, wished, most))
             values, left = mixed(values, wished, admitted), np.setdiff1d(left, admitted)
+            trifling[:] = False
         return values
 
-    def _allows(self, values: Floats, others: Floats, places: Sequence[int]) -> bool:
-        return self.problem.limits(mixed(values, others, places))
+    def _allows(self, values: Floats, others: Floats, most: float, places: Sequence[int]) -> bool:
+        trial = mixed(values, others, places)
+        return self.problem.limits(trial) and self._drift(trial) <= most
+
+    def _drift(self, values: Floats) -> float:
+        found = self.problem.traced(values, self.columns) if self.problem.link.anchors else {}
+        return max((abs(drift) for drift, _, _ in self._drifts(found)), default=0.0)
 
     def _moves(self, hold: Hold, new: Collection[int] = ()) -> Floats:
         """Independent ways in which the values may be off, one line each, in units."""
@@ -147,7 +176,10 @@ class Refit(Objective):
         steady = self.lines.std(axis=1) < 0.05 * abs(self.lines.mean(axis=1))
         if self.problem.link.output.kind == "points" and not steady.any():
             return own  # the base is pinned, and rules must not be bent to stand in for it
-        cheap = np.where(steady | ~knob, 100.0, 1.0) * old
+        sizes = (self.problem.start * self._weights / self.unit)[self.free]
+        if abs(sizes @ self.lines).max() < 0.1:  # all weights may be scaled alike, at no cost
+            own = np.vstack([own, sizes])
+        cheap = np.where(steady | ~knob, 100.0, np.where(sizes > 0, sizes, 1.0)) * old
         lines, centred = (
             self.lines * cheap[:, None],
             (self.before - self.before.mean()) / self.error,

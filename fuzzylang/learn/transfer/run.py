@@ -114,6 +114,7 @@ def transfer(
         raise FuzzyError(f"{lacks}, and {why}, so the file cannot be refitted without it")
     base = scales.scaled(base, _scales(original, base, table, source, settings), notes)
     base = columns.without_absent(base, table, notes)
+    notes += scales.out_of_range(base, table, batch)
     listed = columns.with_categories(base, table, batch, known_rows, notes)
     if why:
         return Transferred(

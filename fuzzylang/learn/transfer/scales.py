@@ -16,7 +16,7 @@ from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import Input, RuleBase
 from fuzzylang.syntax import edits, nodes, spelling
 from fuzzylang.tables.columns import Encoder
-from fuzzylang.tables.table import Table
+from fuzzylang.tables.table import Batch, Table
 
 Scale = float | tuple[tuple[float, float], ...]
 
@@ -87,6 +87,20 @@ def scaled(base: RuleBase, scales: Mapping[str, Scale], notes: list[str]) -> Rul
     raise FuzzyError(f"under the new scale, these tests would fail: {tests}; change them first")
 
 
+def out_of_range(base: RuleBase, table: Table, batch: Batch) -> Iterator[str]:
+    """A remark on each input of which many values, once scaled, are outside its range."""
+    cells = Encoder(base, table).encode(batch)
+    for variable in (variable for variable in base.inputs if variable.range):
+        values = _through(variable.scale, _known(variable, cells[variable.name]))
+        if (count := int((np.clip(values, *variable.range or ()) != values).sum())) > len(
+            values
+        ) / 5:
+            yield (
+                f"`{variable.name}` is outside its range in {counted(count, 'row')}: "
+                "if its units differ, see --scale; if not, widen the range"
+            )
+
+
 def _restated(base: RuleBase, scales: Mapping[str, Scale], digits: int) -> Iterator[edits.Edit]:
     inputs = {variable.name: variable for variable in base.inputs if variable.name in scales}
     for node in (node for test in base.tests for node in test.node.walk()):
@@ -104,14 +118,17 @@ def _restated(base: RuleBase, scales: Mapping[str, Scale], digits: int) -> Itera
 def _numbers(base: RuleBase, variable: Input, table: Table) -> Floats:
     encoder = Encoder(replace(base, variables={variable.name: variable}), table)
     cells = np.concatenate([encoder.encode(batch)[variable.name] for batch in table.batches()])
-    codes = [code for code in variable.missing_codes if not isinstance(code, str)]
-    cells = cells[np.isfinite(cells) & ~np.isin(cells, codes)]
-    if len(cells) < FEWEST_ROWS:
+    if len(cells := _known(variable, cells)) < FEWEST_ROWS:
         raise FuzzyError(
             f"{table.name} has {counted(len(cells), 'number')} for `{variable.name}`; "
             f"matching quantiles needs at least {FEWEST_ROWS}"
         )
     return np.asarray(cells)
+
+
+def _known(variable: Input, cells: Floats) -> Floats:
+    codes = [code for code in variable.missing_codes if not isinstance(code, str)]
+    return cells[np.isfinite(cells) & ~np.isin(cells, codes)]
 
 
 def _through(scale: Scale, x: Floats) -> Floats:

@@ -1,0 +1,212 @@
+"""Transfer between populations, `cfis`, `reduce`, and what phases add and cost.
+
+    python benchmarks/transfer.py [shifts] [curve] [paper] [phases] [speed]
+
+With no argument it runs all five. `curve` writes docs/images/transfer.svg. Times are CPU seconds.
+"""
+
+import re
+import resource
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from credit_tables import TABLES
+
+import fuzzylang
+from fuzzylang.analysis import metrics
+from fuzzylang.learn.pipeline import learn
+from fuzzylang.learn.transfer.reduction import reduce_frame
+from fuzzylang.learn.transfer.run import transfer_frame
+
+ROOT = Path(__file__).parents[1]
+DRAWS = 5
+SIZES = (50, 100, 300, 1000, 5000)
+YEAR, SMALL = pl.col("issue_d").str.head(4), pl.col("purpose") == "small_business"
+EARLY = pl.int_range(pl.len()) < 0.8 * pl.len()
+SHIFTS = {
+    "2007-09 to 2011": ("lending_club", YEAR <= "2009", YEAR == "2011"),
+    "other purposes to small business": ("lending_club", ~SMALL, SMALL),
+    "55 and over to under 35": ("give_me_some_credit", pl.col("age") >= 55, pl.col("age") < 35),
+    "first 80% of rows to the rest": ("bank_marketing", EARLY, ~EARLY),
+}
+
+
+def learned(table, frame, **settings):
+    return fuzzylang.parse(learn(frame, holdout=0, folds=0, **table.settings | settings).text)
+
+
+def transferred(source, frame, **settings):
+    return fuzzylang.parse(transfer_frame(source.base, frame, folds=0, **settings).text)
+
+
+def measured(metric, table, rules, frame):
+    return metric(table.outcomes(frame) * 1.0, rules.infer(frame)["pd"].to_numpy())
+
+
+def timed(work):
+    start = time.process_time()
+    return work(), time.process_time() - start
+
+
+def split(frame, count, seed):
+    order = np.random.default_rng(seed).permutation(len(frame))
+    return frame[order[:count]], frame[order[count:]]
+
+
+@cache
+def shift(name):
+    table, before, after = TABLES[SHIFTS[name][0]], *SHIFTS[name][1:]
+    frame = table.read()
+    return table, learned(table, frame.filter(before), max_rules=20), frame.filter(after)
+
+
+@cache
+def briers(name, size):
+    """Of the source, a model from scratch and the transfer, on the target rows not drawn.
+
+    A draw with under five of either outcome, which both learners refuse, is drawn again.
+    """
+    table, source, target = shift(name)
+    found, seed = [], 0
+    while len(found) < DRAWS:
+        seen, unseen = split(target, size, seed := seed + 1)
+        if 5 <= table.outcomes(seen).sum() <= size - 5:
+            models = source, learned(table, seen), transferred(source, seen)
+            found.append([measured(metrics.brier, table, model, unseen) for model in models])
+    return np.mean(found, axis=0)
+
+
+def shifts():
+    print("| Shift | Source | Scratch | Transfer | Of the better |")
+    for name in SHIFTS:
+        source, scratch, moved = briers(name, 300)
+        ratio = moved / min(source, scratch)
+        print(f"| {name} | {source:.4f} | {scratch:.4f} | {moved:.4f} | {ratio:.3f} |", flush=True)
+
+
+def curve():
+    import matplotlib as mpl
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.5, 5.2), layout="constrained")
+    lines = {
+        "source as it is": ("#777777", ":"),
+        "from scratch": ("#d55e00", "s--"),
+        "transfer": ("#0072b2", "o-"),
+    }
+    for axes, name in zip(figure.subplots(2, 2).flat, SHIFTS, strict=True):
+        sizes = [size for size in SIZES if size < 0.7 * len(shift(name)[2])]
+        found = np.array([briers(name, size) for size in sizes]).T
+        print(name, sizes, found.round(4).tolist(), flush=True)
+        for (label, (colour, style)), line in zip(lines.items(), found, strict=True):
+            axes.plot(sizes, line, style, color=colour, label=label, markersize=4)
+        axes.set(xscale="log", xlim=(40, 6000), xlabel="target rows", ylabel="Brier score")
+        axes.set_title(f"{SHIFTS[name][0]}\n{name}", fontsize=10)
+        axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
+        axes.minorticks_off()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    (path := ROOT / "docs/images/transfer.svg").parent.mkdir(exist_ok=True)
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "transfer"}):
+        figure.savefig(path, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+
+
+def paper():
+    """The complete rows of Give Me Some Credit, split 80/20."""
+    table = TABLES["give_me_some_credit"]
+    frame = table.read().drop_nulls()
+    train, test = split(frame, int(0.8 * len(frame)), 0)
+    first, rest = split(train, 2000, 0)
+    y = table.outcomes(test)
+    print(f"{len(frame):,} rows; always saying good is right for {1 - y.mean():.2%}")
+    print("| Model | Accuracy | AUC | Brier | Rules | Seconds |")
+
+    def show(title, work):
+        rules, seconds = timed(work)
+        accuracy = np.mean((rules.infer(test)["pd"].to_numpy() >= 0.5) == y)
+        auc, brier = (measured(m, table, rules, test) for m in (metrics.auc, metrics.brier))
+        print(
+            f"| {title} | {accuracy:.2%} | {auc:.3f} | {brier:.4f} "
+            f"| {len(rules.base.rules)} | {seconds:.1f} |",
+            flush=True,
+        )
+        return rules
+
+    full = show("cfis", lambda: learned(table, train, method="cfis"))
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    show("cfis, c-means", lambda: learned(table, train, method="cfis", terms="cmeans"))
+    show("cfis, reduced", lambda: fuzzylang.parse(reduce_frame(full.base, train).text))
+    small = show("cfis on 2,000 rows", lambda: learned(table, first, method="cfis"))
+    show("CFTL of that, on 2,000 more", lambda: transferred(small, rest.head(2000)))
+
+
+def phases():
+    """Mean AUC over five folds, with and without phases."""
+    trends = ("balance_change=BILL_AMT1,BILL_AMT3", "arrears_change=PAY_0,PAY_3")
+    for name, phased, plain in (
+        ("taiwan_default", {"trend": trends}, {}),
+        ("lending_club", {"season": "issue_d:12", "drop": ()}, {}),
+        ("bank_marketing", {"season": "month:12"}, {}),
+        ("bank_marketing", {"season": "month:12"}, {"drop": ("duration", "month")}),
+    ):
+        table = TABLES[name]
+        found = [
+            [
+                measured(metrics.auc, table, learned(table, train, method="cfis", **s), test)
+                for s in (plain, phased)
+            ]
+            for train, test in table.folds()
+        ]
+        print(name, plain, phased, np.mean(found, axis=0).round(4), flush=True)
+    table, text = (
+        TABLES["taiwan_default"],
+        (ROOT / "rulebases/early_warning/rules.fuzz").read_text(),
+    )
+    frame, y = table.read(), table.outcomes(table.read()) * 1.0
+    silent = re.sub(r"phase trend\(.*\)", "phase trend(0, full: 1)", text)
+    for title, rules in (("its trends silent", silent), ("as shipped", text)):
+        risk = fuzzylang.parse(rules).infer(frame)["risk"].to_numpy()
+        print(f"early_warning, {title}: AUC {metrics.auc(y, risk):.4f}")
+
+
+def speed():
+    """Fifty rules on ten inputs, of which two have seasons and two have trends."""
+    plain = (ROOT / "benchmarks/models/mamdani50.fuzz").read_text()
+    plain = plain.replace("using mamdani", "using complex_mamdani\n    defuzzify centroid")
+    names = [variable.name for variable in fuzzylang.parse(plain).base.inputs]
+    blocks = plain.split("\ninput ")
+    for title, count in (("four of ten inputs", 4), ("all ten inputs", 10)):
+        phased = list(blocks)
+        for at in range(len(blocks) - count, len(blocks)):
+            source = names[at % len(names)]
+            phase = (
+                f"season({source}, peak: 3, period: 10)"
+                if at % 2
+                else f"trend({source} - 2, full: 4)"
+            )
+            head, mark, rest = phased[at].partition("\noutput ")
+            phased[at] = re.sub(r"(?m)^( +\w+ += .*\))$", rf"\1 phase {phase}", head) + mark + rest
+        for method, rows in (("centroid", 1_000_000), ("modulus", 20_000)):
+            columns = dict(
+                zip(names, np.random.default_rng(0).uniform(0, 10, (len(names), rows)), strict=True)
+            )
+            rates = []
+            for text in (plain, "\ninput ".join(phased)):
+                scorer = fuzzylang.parse(text.replace("centroid", method)).scorer
+                runs = [
+                    timed(lambda s=scorer, c=columns, n=rows: s.score(c, n))[1] for _ in range(4)
+                ]
+                rates.append(rows / min(runs))
+            print(
+                f"{method}, phases on {title}: {rates[0]:,.0f} and {rates[1]:,.0f} "
+                f"rows a second: {rates[0] / rates[1]:.2f}x"
+            )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (paper, shifts, curve, phases, speed)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
