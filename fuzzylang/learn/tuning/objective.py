@@ -30,6 +30,11 @@ class Problem:
     file's own, `low` and `high` their bounds, and `scale` the size of a large move.
     """
 
+    start: Floats
+    low: Floats
+    high: Floats
+    scale: Floats
+
     def __init__(
         self, base: RuleBase, link: Link, knobs: Sequence[Knob], columns: Columns, loss: Loss
     ) -> None:
