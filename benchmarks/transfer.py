@@ -173,7 +173,7 @@ def phases():
 
 
 def speed():
-    """Fifty rules on ten inputs, of which two have seasons and two have trends."""
+    """Fifty rules on ten inputs, of which some have seasons or trends on every term."""
     plain = (ROOT / "benchmarks/models/mamdani50.fuzz").read_text()
     plain = plain.replace("using mamdani", "using complex_mamdani\n    defuzzify centroid")
     names = [variable.name for variable in fuzzylang.parse(plain).base.inputs]
