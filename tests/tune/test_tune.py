@@ -141,7 +141,8 @@ def test_points_never_change_sign():
 def test_a_risk_ranks_better_and_keeps_its_scale(kind, lines):
     truth = risk_file(kind, lines)
     text, fresh = truth.replace("30%, 60%", "55%, 85%"), outcomes(truth, seed=5)
-    after = tuned(text, outcomes(truth, 2000)).text
+    usual = {"population": 30, "generations": 40}  # `mom` has few slopes, so it needs the search
+    after = tuned(text, outcomes(truth, 2000), **usual if "mom" in lines else {}).text
     assert auc(after, fresh) > auc(text, fresh) + 0.03
     assert re.sub(r"[\d_.]+", "", after) == re.sub(r"[\d_.]+", "", text)
     old, new = (fuzzylang.parse(side).infer(fresh)["risk"] for side in (text, after))
