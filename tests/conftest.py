@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from fuzzylang.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
+os.environ["COLUMNS"] = "100"  # so that output wraps the same way in any terminal
 
 settings.register_profile(
     "seeded",

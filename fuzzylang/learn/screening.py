@@ -40,7 +40,7 @@ def ranked(
         if step < len(first):
             gains[[0, *(1 + i for i, f in enumerate(features) if f.name not in first)]] = -np.inf
         gains[chosen] = -np.inf
-        chosen.append(int(gains.argmax()))
+        chosen.append(int(np.isclose(gains, gains.max(), 1e-9, 0).argmax()))  # the first of equals
         fits = [_fit(line, loss, chosen) for line, loss in zip(lines, losses, strict=True)]
         after = sum(value for _, value in fits)
         shares.append(max(before - after, 0) / (start or 1))
