@@ -90,9 +90,9 @@ def compare(title: str, costs: dict[str, Cost]) -> None:
 def large(rows: int) -> None:
     data = make(rows, "csv")
     costs = {
-        "`fuzzylang infer`": infer(data, times=3),
+        "`fuzzylang infer`": infer(data, times=7),
         "Polars: read, add a column, write": run(
-            sys.executable, "-c", POLARS, data, "out.csv", times=3
+            sys.executable, "-c", POLARS, data, "out.csv", times=7
         ),
     }
     if shutil.which("fuzzylite"):

@@ -1,5 +1,7 @@
 """The `fuzzylang` command. Each subcommand is a module's `command`, loaded when asked for."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -29,6 +31,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Collecting garbage while libraries load, and again at exit, is a fifth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows is not UTF-8 by itself
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -24,6 +24,8 @@ def score_to_file(
     progress: Callable[[int, float], None] = lambda rows, done: None,
 ) -> Summary:
     """Write the table's own columns and then the results. Reading, scoring and writing overlap."""
+    # Once glibc has freed a block this large, it reuses smaller ones instead of mapping each anew.
+    bytes(30_000_000)
     encoder, summary = Encoder(scorer.base, table), Summary()
 
     def batches() -> Iterator[Batch]:

@@ -21,7 +21,7 @@ from charset_normalizer import from_bytes
 from fuzzylang.errors import FuzzyError
 
 MAX_LINE = 16_000_000
-BLOCK = 2_000_000
+BLOCK = 4_000_000
 _BYTES = 1 << 20
 _SAMPLE = 1 << 14
 
