@@ -16,7 +16,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import IO, TextIO, cast
 
-from charset_normalizer import from_bytes
+import chardet
 
 from fuzzylang.errors import FuzzyError
 
@@ -26,8 +26,8 @@ _BYTES = 1 << 20
 _SAMPLE = 1 << 14
 
 # What Excel and Windows save as: Unicode, and each language's "ANSI" code page. Central Europe's
-# cp1250 is left out, since the library would prefer it for French, Spanish and Danish too.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp874", "cp932", "gb18030", "cp949", "cp950"]
+# cp1250 and Thai's cp874 are left out, since the library would prefer them for a Western ñ or £.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "cp949", "cp950"]
 _ENCODINGS += [f"cp{page}" for page in range(1251, 1259)]
 
 
@@ -110,15 +110,15 @@ class Source:
             except LookupError:
                 raise FuzzyError(f"there is no text encoding called {self._stated}") from None
             return codecs.lookup(self._stated).name
-        best = from_bytes(
-            self._sample(), steps=32, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
-        if best is None:
+        found = chardet.detect(
+            self._sample(), include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+        )["encoding"]
+        if found is None:
             raise FuzzyError(
                 f"{self.name} is not text in any encoding that could be recognised\n"
                 "  hint: if it is text, name its encoding, as in --encoding cp1252"
             )
-        return codecs.lookup(best.encoding).name
+        return codecs.lookup(found).name.removesuffix("-sig")
 
     def _sample(self) -> bytes:
         """The first stretch that is not plain ASCII, if any, with no letter cut in two."""

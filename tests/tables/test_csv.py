@@ -79,11 +79,20 @@ def test_the_summary_names_any_encoding_but_utf8(infer):
         ("hébergé à crédit", "cp1252"),
         ("España, Muñoz", "cp1252"),
         ("Søren Kjær", "cp1252"),
+        ("住宅ローン", "cp932"),
     ],
 )
 def test_text_keeps_its_letters(infer, text, encoding):
     data = "id;name;housing;x\n" + "".join(f"{n};{text};with parents;1250\n" for n in range(5))
     assert infer(data.encode(encoding)).rows[0]["name"] == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["été", "Île", "N°5", "½", "→", "Иванов", "δάνειο", "Ærø"])
+def test_unicode_is_never_taken_for_a_code_page(infer, text, encoding):
+    for rows in (1, 300):
+        data = "name,x\n" + f"{text},1\n" * rows
+        assert infer(data.encode(encoding)).rows[0]["name"] == text
 
 
 def test_the_first_accent_may_come_late(infer):
