@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fuzzylang.cli.options import reading_options
+from fuzzylang.cli.refitting import chosen, deliver, fitting_options
 from fuzzylang.cli.target import target_options
-from fuzzylang.cli.transfer import chosen, deliver, fitting_options
 from fuzzylang.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ def command(
 
     No row loses its result, and locks, promises and tests hold. With no gain, OUT is a copy.
     """
-    from fuzzylang.analysis.evaluation import wanted_columns
     from fuzzylang.cli.watching import watching
     from fuzzylang.learn.transfer.reduction import Settings, reduce
     from fuzzylang.model.build import load
@@ -35,8 +34,7 @@ def command(
 
     settings = chosen(Settings, out, [data], target, flags)
     base = load(rules)
-    wanted = wanted_columns(base, settings.stated, settings.weight, settings.group)
-    table = open_table(data, wanted, reading)
+    table = open_table(data, settings.wanted(base), reading)
     with watching("reducing") as progress:
         found = reduce(base, table, settings, progress)
     stopped = ["Interrupted: this is as far as it came."] * progress.stopped

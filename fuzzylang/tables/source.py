@@ -25,10 +25,10 @@ BLOCK = 4_000_000
 _BYTES = 1 << 20
 _SAMPLE = 1 << 14
 
-# What Excel and Windows save as: Unicode, and each language's "ANSI" code page. Central Europe's
-# cp1250 and Thai's cp874 are left out, since the library would prefer them for a Western ñ or £.
+# What Excel and Windows save as: Unicode, and each language's "ANSI" code page. Those for Central
+# Europe, the Baltic and Thai are left out, as the library would prefer them for a Western ñ or £.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030", "cp949", "cp950"]
-_ENCODINGS += [f"cp{page}" for page in range(1251, 1259)]
+_ENCODINGS += [f"cp{page}" for page in (*range(1251, 1257), 1258)]
 
 
 class Source:

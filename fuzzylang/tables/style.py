@@ -76,7 +76,8 @@ class Style:
             return _Decision("," if table.reading.decimal == "comma" else ".")
         lead = self._poll(self._numeric, _point_vote)
         if lead:
-            return _Decision("." if lead > 0 else ",")
+            unsure = lead > 0 and not table.point and self._only_percentages_have_points()
+            return _Decision("." if lead > 0 else ",", _two_ways(".") if unsure else None)
         if lead is None and (lead := self._poll(table.columns, _bystander_point_vote)):
             # Columns that nothing reads may hold codes, and cannot overrule the file's own format.
             contested = lead < 0 and table.point and self._numeric
@@ -84,6 +85,11 @@ class Style:
         if table.point:
             return _Decision(".", _two_ways(","))
         return _Decision("," if lead == 0 else ".", _two_ways(",."))
+
+    def _only_percentages_have_points(self) -> bool:
+        """A percentage pasted in as text keeps its point, even where points group thousands."""
+        asked = (self._numeric, self.table.columns)
+        return all((self._poll(columns, _amount_vote) or 0) <= 0 for columns in asked)
 
     def _decide_order(self) -> _Decision:
         if self.table.reading.dates:
@@ -132,6 +138,10 @@ def _lead(aye: pl.Expr, no: pl.Expr) -> pl.Expr:
 def _point_vote(text: pl.Expr) -> pl.Expr:
     text = numbers.bare(text, None)
     return _lead(*(text.str.contains(f"^[^0-9.,]*{numbers.digits(m)}[^0-9.,]*$") for m in ".,"))
+
+
+def _amount_vote(text: pl.Expr) -> pl.Expr:
+    return _point_vote(text) * (~text.str.contains("%")).cast(pl.Int8)
 
 
 def _bystander_point_vote(text: pl.Expr) -> pl.Expr:

@@ -95,6 +95,14 @@ def test_unicode_is_never_taken_for_a_code_page(infer, text, encoding):
         assert infer(data.encode(encoding)).rows[0]["name"] == text
 
 
+def test_a_percentage_alone_does_not_settle_a_point(infer):
+    rules = "input x\ninput share\noutput y = x * share\n"
+    assert "--decimal" in infer("x;share\n1.250;50.0%\n", rules=rules).stderr
+    assert infer("x;share\n1250;50.0%\n", rules=rules).ys == [625]
+    assert infer("x;share;rate\n1.250;50.0%;2.5\n", rules=rules).ys == [0.625]
+    assert infer("x,share\n1.250,50.0%\n", rules=rules).ys == [0.625]
+
+
 def test_the_first_accent_may_come_late(infer):
     data = "name,x\n" + f"{'a' * 999},1\n" * 1200 + "Société Générale,2\n"
     assert infer(data.encode("cp1252")).rows[-1]["name"] == "Société Générale"

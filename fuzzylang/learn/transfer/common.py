@@ -1,4 +1,4 @@
-"""What `transfer` and `reduce` share: their settings for outcomes, and the account of each rule."""
+"""What `transfer` and `reduce` share: the account of each rule, and a file's scores."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,39 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from fuzzylang.analysis.outcomes import Target
 from fuzzylang.learn.fitting import Floats, Rows
-from fuzzylang.learn.settings import within
 from fuzzylang.learn.tuning.knobs import rule_label, tunable_outputs
 from fuzzylang.learn.tuning.objective import Objective
 from fuzzylang.learn.tuning.observed import Observed
 from fuzzylang.learn.tuning.rules import grades
 from fuzzylang.model.rulebase import RuleBase
 from fuzzylang.syntax import nodes
-from fuzzylang.tables.table import Table
-
-
-@dataclass(frozen=True, kw_only=True)
-class Common:
-    """`weight` and `group` name columns. The last four override the file's `predicts` line."""
-
-    seed: int = 0
-    weight: str | None = None
-    group: str | None = None
-    target: str | None = None
-    bad: tuple[str, ...] = ()
-    good: tuple[str, ...] = ()
-    output: str | None = None
-
-    def __post_init__(self) -> None:
-        within(self, "seed", 0)
-
-    @property
-    def stated(self) -> Target:
-        return Target(column=self.target, bad=self.bad, good=self.good, output=self.output)
-
-    def observe(self, base: RuleBase, table: Table) -> Observed:
-        return Observed.read(base, table, self.stated, self.weight, self.group)
 
 
 @dataclass(frozen=True)

@@ -20,12 +20,13 @@ from fuzzylang.learn.settings import build as build_settings
 from fuzzylang.learn.settings import within
 from fuzzylang.learn.task import Progress
 from fuzzylang.learn.transfer import trimming
-from fuzzylang.learn.transfer.common import Common, Fate, fate_lines, scores, supports
+from fuzzylang.learn.transfer.common import Fate, fate_lines, scores, supports
 from fuzzylang.learn.transfer.refit import Hold, Refit, conclusions, mixed
 from fuzzylang.learn.tuning import refine, rules
 from fuzzylang.learn.tuning.guard import Guard
 from fuzzylang.learn.tuning.knobs import Knob, rewrite, rule_label, tunable_outputs
 from fuzzylang.learn.tuning.observed import Observed
+from fuzzylang.learn.tuning.refitting import Refitting
 from fuzzylang.learn.tuning.summary import Comparison, compared
 from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import RuleBase
@@ -39,7 +40,7 @@ _PATIENCE = 6
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Common):
+class Settings(Refitting):
     """The loss may grow by a share of `tolerance`. Rules merge from a Dice `similarity` up."""
 
     tolerance: float = 0.01

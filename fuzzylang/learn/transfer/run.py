@@ -16,11 +16,12 @@ from fuzzylang.learn.settings import within
 from fuzzylang.learn.task import Progress
 from fuzzylang.learn.transfer import additions, columns, scales, trimming
 from fuzzylang.learn.transfer.cftl import Adapter
-from fuzzylang.learn.transfer.common import Common, Fate, fate_lines, fates
+from fuzzylang.learn.transfer.common import Fate, fate_lines, fates
 from fuzzylang.learn.transfer.measuring import cross_validated, verdict
 from fuzzylang.learn.tuning import refine
 from fuzzylang.learn.tuning.guard import Guard
 from fuzzylang.learn.tuning.observed import Observed
+from fuzzylang.learn.tuning.refitting import Refitting
 from fuzzylang.learn.tuning.summary import figure_table
 from fuzzylang.model.rulebase import Input, RuleBase
 from fuzzylang.syntax import spelling
@@ -34,7 +35,7 @@ _MOST_ROWS = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Common):
+class Settings(Refitting):
     """`scale` holds `input=factor`, and `map` holds `input=header`.
 
     New rules may also read the columns in `add_input`. With no `folds` there are no figures.

@@ -13,8 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzylang.analysis.evaluation import wanted_columns
-from fuzzylang.analysis.outcomes import Target
 from fuzzylang.errors import counted, listing
 from fuzzylang.learn.fitting import Floats, Rows
 from fuzzylang.learn.optimisers import Search
@@ -29,6 +27,7 @@ from fuzzylang.learn.tuning.knobs import Knob, find_knobs, rewrite, rule_label, 
 from fuzzylang.learn.tuning.limits import admit
 from fuzzylang.learn.tuning.objective import Objective, Problem
 from fuzzylang.learn.tuning.observed import Observed
+from fuzzylang.learn.tuning.refitting import Refitting
 from fuzzylang.learn.tuning.summary import Comparison, compared
 from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import RuleBase
@@ -44,36 +43,24 @@ _TRIES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Search):
+class Settings(Search, Refitting):
     """A changed number must save `min_gain` of log-loss a row, and more than chance would.
 
-    `add_weights` lets a rule with no `WEIGHT` get one. `weight` and `group` name columns.
-    `target`, `bad`, `good` and `output` override the file's `predicts` line.
+    `add_weights` lets a rule with no `WEIGHT` get one.
     """
 
     population: int = 30
     generations: int = 40
-    seed: int = 0
     min_gain: float = 0.0005
     add_weights: bool = False
     add_rules: int = 0
     drop_rules: bool = False
-    weight: str | None = None
-    group: str | None = None
-    target: str | None = None
-    bad: tuple[str, ...] = ()
-    good: tuple[str, ...] = ()
-    output: str | None = None
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        within(self, "seed", 0)
+        Search.__post_init__(self)
+        Refitting.__post_init__(self)
         within(self, "min_gain", 0, 1)
         within(self, "add_rules", 0, 100)
-
-    @property
-    def stated(self) -> Target:
-        return Target(column=self.target, bad=self.bad, good=self.good, output=self.output)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,12 +86,11 @@ class Tuned:
 def tune_frame(base: RuleBase, frame: Any, **given: Any) -> Tuned:
     """Tune on a pandas, Polars or Arrow table or a dict of arrays. Settings are as in YAML."""
     settings = build_settings(Settings, given)
-    wanted = wanted_columns(base, settings.stated, settings.weight, settings.group)
-    return tune(base, frame_table(frame, wanted), settings, Progress())
+    return tune(base, frame_table(frame, settings.wanted(base)), settings, Progress())
 
 
 def tune(base: RuleBase, table: Table, settings: Settings, progress: Progress) -> Tuned:
-    observed = Observed.read(base, table, settings.stated, settings.weight, settings.group)
+    observed = settings.observe(base, table)
     rng = np.random.default_rng(settings.seed)
     fifths = observed.folds(5, settings.seed)
     seen = observed.usable[fifths < 4]
