@@ -10,7 +10,7 @@ from fuzzylang.engine.outline import Cells, Outline, Weights, concatenate
 from fuzzylang.engine.plan import Floats
 from fuzzylang.model.operators import TOLERANCE
 
-_MOST_ROUNDS = 22
+_MOST_ROUNDS = 43
 _MOST_CELLS_OF_A_ROW = 20_000
 
 
@@ -62,7 +62,7 @@ def _pieces(outline: Outline, weights: Weights) -> tuple[Cells, Floats, Floats]:
         done = np.flatnonzero(~rough)
         settled += np.bincount(cells.row[done], area[done], rows)
         pieces.append([*cells.only(done), area[done], moment[done]])
-        cells = cells.only(rough).quarters()
+        cells = cells.only(np.flatnonzero(rough)).halves()
     row, start, stop, areas, moments = concatenate(pieces)
     return Cells(row, start, stop), areas, moments
 

@@ -40,6 +40,11 @@ class Cells(NamedTuple):
         edges[:, 4] = self.stop
         return Cells(np.repeat(self.row, 4), edges[:, :4].ravel(), edges[:, 1:].ravel())
 
+    def halves(self) -> "Cells":
+        middle = (self.start + self.stop) / 2
+        parts = (self.row, self.start, middle), (self.row, middle, self.stop)
+        return Cells(*concatenate(parts))
+
     def sample(self, fractions: Floats, ends: Ends) -> Floats:
         """Places in each cell, as an array of (fractions, cells)."""
         start, stop = inset(self.start, self.stop, ends)
