@@ -10,6 +10,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import openpyxl
@@ -197,15 +198,15 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(process):
         "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell may mute it
     }
 
-    def wait_for(text):
-        shown = b""
-        while text not in shown:
-            assert select.select([ours], [], [], 30)[0]
+    def wait_for(text, times=1):
+        shown, deadline = b"", time.monotonic() + 60
+        while shown.count(text) < times:
+            assert time.monotonic() < deadline and select.select([ours], [], [], 60)[0]
             shown += os.read(ours, 4096)
 
     with process("-", "-o", "o.csv", stdin=subprocess.PIPE, stderr=theirs, **options) as child:
         os.close(theirs)
-        wait_for(b"working")
+        wait_for(b"working", 3)  # at the first a thread is starting, and may take the signal
         child.send_signal(signal.SIGINT)
         wait_for(b"error: interrupted")
     os.close(ours)
