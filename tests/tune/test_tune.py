@@ -161,6 +161,14 @@ def test_the_peak_of_a_season_is_found(method):
     assert numbers(line)[2] == pytest.approx(11, abs=0.6)
 
 
+def test_a_long_file_keeps_its_output_terms(monkeypatch):
+    monkeypatch.setattr("fuzzylang.learn.tuning.tuner._MOST_RETRACED_RULES", 1)
+    text = risk_file().replace("30%, 60%", "55%, 85%")
+    result = tuned(text, outcomes(risk_file(), 2000))
+    assert result.changed and TRIANGLES in result.text
+    assert any("stay as they are" in note for note in result.notes)
+
+
 def test_a_number_is_fitted_on_its_own_scale():
     text = INPUTS + 'output loss using points\n    base 100\n    predicts "y"\n'
     text += "IF debt IS high THEN loss += 200\n"

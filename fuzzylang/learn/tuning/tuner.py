@@ -37,6 +37,7 @@ from fuzzylang.tables.table import Table
 
 _SEARCH_ROWS, _FITTING_ROWS = 4_000, 40_000
 _FULL_SAMPLE_RULES = 40
+_MOST_RETRACED_RULES = 400  # each trial of a rigid knob compiles the whole file anew
 _MOST_KNOBS = 150
 _MANY_EDITS = 20
 _TRIES = 3
@@ -135,6 +136,9 @@ class _Run:
     def move_numbers(self) -> None:
         knobs = find_knobs(self.base, self.observed.link.output, unwritten=True)
         knobs = [k for k in knobs if k.places or (k.role == "weight" and self.settings.add_weights)]
+        if len(self.base.rules) > _MOST_RETRACED_RULES and any(knob.rigid for knob in knobs):
+            knobs = [knob for knob in knobs if not knob.rigid]
+            self.notes.append("in a file this long, the terms of a Mamdani output stay as they are")
         if not knobs:
             self.notes.append("the file has no number that tuning may change")
             return
