@@ -11,8 +11,9 @@ from fuzzylang.errors import FuzzyError
 
 
 def refuse_overwrite(target: Path, data: Iterable[Path]) -> None:
-    """Stop a command from writing over a file that it reads."""
-    if target.is_file() and any(path.exists() and target.samefile(path) for path in data):
+    """Stop a command from writing over a file that it reads, also through `-`."""
+    read = (Path("/dev/stdin") if str(path) == "-" else path for path in data)
+    if target.is_file() and any(path.exists() and target.samefile(path) for path in read):
         raise FuzzyError(f"{target} is a file that this command reads; give -o another name")
 
 

@@ -66,8 +66,7 @@ def command(
     from fuzzylang.tables.run import score_to_file
     from fuzzylang.tables.writers import Writing
 
-    read = Path("/dev/stdin") if str(data) == "-" else data
-    refuse_overwrite(out or Path("/dev/stdout"), [rules, read])
+    refuse_overwrite(out or Path("/dev/stdout"), [rules, data])
     base = load(rules)
     extras: list[results.Extra] = []
     if reasons:

@@ -52,8 +52,7 @@ def chosen(
     from fuzzylang.learn import settings
 
     config = flags.pop("config")
-    paths = filter(None, (*read, config))
-    refuse_overwrite(out, [Path("/dev/stdin") if str(path) == "-" else path for path in paths])
+    refuse_overwrite(out, filter(None, (*read, config)))
     flags |= {
         "target": target.column,
         "bad": target.bad,

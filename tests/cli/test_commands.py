@@ -2,6 +2,8 @@ import csv
 import io
 import math
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 from statistics import NormalDist
 
@@ -121,3 +123,17 @@ def test_one_applicant_is_given_by_column_or_by_name():
 def test_rules_can_be_sent_to_another_process():
     rules = pickle.loads(pickle.dumps(fuzzylang.parse("input x\noutput y = 2 * x")))
     assert rules.infer_one({"x": 2})["y"] == 4
+
+
+@pytest.mark.parametrize(
+    "words", ["infer rules.fuzz -", "tune rules.fuzz -", "learn - --target defaulted"]
+)
+def test_data_on_standard_input_is_never_overwritten(cli, words):
+    cli("init", "learned")
+    data = Path("applicants.csv")
+    before = data.read_bytes()
+    with data.open() as stream:
+        command = [sys.executable, "-m", "fuzzylang", *words.split(), "-o", data]
+        run = subprocess.run(command, stdin=stream, capture_output=True, text=True)
+    assert "a file that this command reads" in run.stderr
+    assert (run.returncode, data.read_bytes()) == (2, before)
