@@ -31,7 +31,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Collecting garbage while libraries load, and again at exit, is a fifth of a short run.
+        # Collecting garbage while libraries load, and again at exit, slows a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):

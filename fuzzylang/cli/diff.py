@@ -10,7 +10,7 @@ import click
 
 from fuzzylang.cli import git
 from fuzzylang.cli.destination import format_of, written_to
-from fuzzylang.cli.options import DATA, reading_options
+from fuzzylang.cli.options import DATA, FILE, reading_options
 from fuzzylang.cli.target import target_options
 from fuzzylang.errors import FuzzyError
 from fuzzylang.syntax.source import Source
@@ -45,7 +45,7 @@ class _Request:
 @click.option(
     "-o",
     "out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Write it here; .html, .svg and .png have plots.",
 )
 @click.option("--exit-code", is_flag=True, help="Exit 1 if the files differ in meaning.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzzylang.cli.options import DATA, reading_options
+from fuzzylang.cli.options import DATA, FILE, reading_options
 from fuzzylang.cli.target import target_options
 from fuzzylang.tables.reading import Reading
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command("evaluate")
-@click.argument("rules", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("rules", type=FILE)
 @click.argument("data", type=DATA)
 @click.option("--weight", metavar="COL", help="Count each row as much as this column says.")
 @click.option("--by", metavar="COL", help="Give figures and approval rates for each group.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fuzzylang.cli.destination import format_of, written_to
-from fuzzylang.cli.options import reading_options
+from fuzzylang.cli.options import FILE, reading_options
 from fuzzylang.errors import FuzzyError, listing, nearest
 from fuzzylang.tables.reading import Reading
 
@@ -25,7 +25,7 @@ def _pairs(values: Sequence[str]) -> dict[str, str]:
 
 
 @click.command("explain")
-@click.argument("rules", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("rules", type=FILE)
 @click.argument("words", nargs=-1, metavar="[DATA]")
 @click.option("--row", type=click.IntRange(1), metavar="N", help="1 is the first data row.")
 @click.option(
@@ -49,7 +49,7 @@ def _pairs(values: Sequence[str]) -> dict[str, str]:
 @click.option(
     "-o",
     "out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Write it here; .html, .svg and .png have plots.",
 )
 @reading_options

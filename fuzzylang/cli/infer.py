@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fuzzylang.cli.options import DATA, reading_options
+from fuzzylang.cli.options import DATA, FILE, reading_options
 from fuzzylang.files import refuse_overwrite
 from fuzzylang.tables.reading import Reading
 
@@ -21,7 +21,7 @@ _PATIENCE = 1.0  # seconds before a run counts as long
 
 
 @click.command("infer")
-@click.argument("rules", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("rules", type=FILE)
 @click.argument("data", type=DATA)
 @click.option(
     "-o",

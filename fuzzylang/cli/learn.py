@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fuzzylang.cli.options import DATA, reading_options
+from fuzzylang.cli.options import DATA, FILE, reading_options
 from fuzzylang.errors import counted
 from fuzzylang.files import refuse_overwrite, write_text
 from fuzzylang.tables.reading import Reading
@@ -60,7 +60,7 @@ def setting_options(*flags: tuple[str, str, str]) -> Callable[[Command], Command
         command = click.option(
             "--config",
             metavar="YAML",
-            type=click.Path(dir_okay=False, path_type=Path),
+            type=FILE,
             help="Settings from a file. Flags override it.",
         )(command)
         for key, placeholder, text in reversed(flags):
@@ -108,7 +108,7 @@ def tell(notes: Iterable[str], warnings: Iterable[str]) -> None:
     "-o",
     "out",
     metavar="OUT",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="The rule file to write. The default is standard output.",
 )
 @setting_options(*SHARED, *_OWN)

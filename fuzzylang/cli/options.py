@@ -9,6 +9,7 @@ import click
 
 from fuzzylang.tables.reading import Reading
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 DATA = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from fuzzylang.cli.learn import say
-from fuzzylang.cli.options import DATA
+from fuzzylang.cli.options import DATA, FILE
 from fuzzylang.files import refuse_overwrite, write_text
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from fuzzylang.model.rulebase import RuleBase
     from fuzzylang.tables.table import Table
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 _Settings = TypeVar("_Settings")
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fuzzylang.cli.destination import format_of, written_to
-from fuzzylang.cli.options import DATA, reading_options
+from fuzzylang.cli.options import DATA, FILE, reading_options
 from fuzzylang.cli.target import target_options
 from fuzzylang.tables.reading import Reading
 
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 
 @click.command("report")
-@click.argument("rules", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("rules", type=FILE)
 @click.option("--data", type=DATA, help="Add histograms and, if it has outcomes, how well it does.")
 @click.option(
     "-o",
     "out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="A page (.html), or a picture (.svg or .png). Without it, the page is printed.",
 )
 @click.option(

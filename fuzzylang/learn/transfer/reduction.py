@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylang.analysis.evaluation import wanted_columns
 from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.runner import Runner
 from fuzzylang.errors import counted, listing
@@ -74,8 +73,7 @@ class Reduced:
 def reduce_frame(base: RuleBase, frame: Any, **given: Any) -> Reduced:
     """On a pandas, Polars or Arrow table or a dict of arrays. Settings are as in YAML."""
     settings = build_settings(Settings, given)
-    wanted = wanted_columns(base, settings.stated, settings.weight, settings.group)
-    return reduce(base, frame_table(frame, wanted), settings, Progress())
+    return reduce(base, frame_table(frame, settings.wanted(base)), settings, Progress())
 
 
 def reduce(base: RuleBase, table: Table, settings: Settings, progress: Progress) -> Reduced:
