@@ -137,7 +137,7 @@ class _WorkerTask:
         """The places of the columns that could be misread: text, and what may be percentages."""
         table = self._table(lambda: iter(()), self.reading)
         columns = Encoder(base, table).columns
-        open_ = {"number": not self.reading.decimal, "date": not self.reading.dates}
+        open_ = {"number": not self.reading.decimal, "date": self.reading.dates in (None, "ymd")}
         inputs = (i for i in base.inputs if open_.get(i.type) and not i.date_format)
         places = {name: table.columns.index(column) for name, column in columns.items()}
         written = [places[i.name] for i in inputs if texts[places[i.name]]]

@@ -7,14 +7,15 @@ from datetime import date, datetime
 
 EPOCH = date(1970, 1, 1).toordinal()
 
-# These four are read by Polars as well as by `re`.
+# These are read by Polars as well as by `re`.
 TIME = (
     r"(?i)(?:T|,?\s+|:)(?:[01]?[0-9]|2[0-3]):[0-5][0-9](?::[0-6][0-9](?:[.,][0-9]+)?)?"
     r"\s*(?:[ap]m)?\s*(?:Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?\s*$"
 )
 YEAR_LAST = r"^\s*([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?([0-9]{4}|[0-9]{2})(?:[\s,T]|$)"
 YEAR_FIRST = r"^\s*[0-9]{2}[-/.](?:0?[1-9]|1[0-2])[-/.](?:0[1-9]|[12][0-9]|3[01])(?:[\s,T]|$)"
-SLASHED = r"^\s*[0-9]{1,2}[-/]"
+SLASHED = r"^\s*[0-9]{1,2}[-/] ?[0-9]"
+MONTH_NAMED = r"^\s*([0-9]{1,2})[-/. ]?([A-Za-z]{3,9})[-/. ]?([0-9]{4}|[0-9]{2})(?:[\s,T:]|$)"
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -36,9 +37,12 @@ _SPELLINGS = (
     rf"(?P<y>[0-9]{{4}}){_GAP}{_NAME}{_GAP}{_DAY}",
 )
 _ORDERS = {
-    "dmy": rf"(?P<d>[0-9]{{1,2}})[-/.] ?(?P<m>[0-9]{{1,2}})[-/.] ?{_YEAR}",
-    "mdy": rf"(?P<m>[0-9]{{1,2}})[-/.] ?(?P<d>[0-9]{{1,2}})[-/.] ?{_YEAR}",
-    "ymd": rf"{_YEAR}[-/.] ?(?P<m>[0-9]{{1,2}})[-/.] ?(?P<d>[0-9]{{1,2}})",
+    "dmy": [rf"(?P<d>[0-9]{{1,2}})[-/.] ?(?P<m>[0-9]{{1,2}})[-/.] ?{_YEAR}"],
+    "mdy": [rf"(?P<m>[0-9]{{1,2}})[-/.] ?(?P<d>[0-9]{{1,2}})[-/.] ?{_YEAR}"],
+    "ymd": [
+        rf"{_YEAR}[-/.] ?(?P<m>[0-9]{{1,2}})[-/.] ?(?P<d>[0-9]{{1,2}})",
+        rf"(?P<y>[0-9]{{2}})[-/. ]?{_NAME}[-/. ]?{_DAY}",
+    ],
 }
 
 
@@ -57,9 +61,9 @@ def by_format(text: str, pattern: str) -> float:
 
 
 def by_spelling(text: str, order: str) -> float:
-    """A date in any usual spelling. `order`, such as `dmy`, is for those that are all digits."""
+    """A date in any usual spelling. `order`, such as `dmy`, is for those that read two ways."""
     text = re.sub(TIME, "", unicodedata.normalize("NFKC", text.strip()[:100])).lower()
-    for pattern in (_ORDERS[order], *_SPELLINGS):
+    for pattern in (*_ORDERS[order], *_SPELLINGS):
         if match := re.fullmatch(pattern, text):
             month = int(match["m"]) if match["m"].isdigit() else _MONTHS.get(match["m"], 0)
             try:

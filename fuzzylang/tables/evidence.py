@@ -72,6 +72,14 @@ def decimal_marks_of_amounts(text: pl.Expr) -> dict[str, pl.Expr]:
     return {m: one_way & text.str.contains(numbers.amount(numbers.digits(m, ""))) for m in ".,"}
 
 
+def sizes_suggest_thousands(text: pl.Series, two_ways: pl.Series) -> bool:
+    """Whether most of the figures beside those that read two ways are large, as `950` is beside
+    `1.250`. Zeros and codes such as 999 say nothing of a column's size."""
+    others = text.filter(~two_ways & text.str.contains("[1-8]"))
+    large = int(others.str.contains(r"^[^0-9.,]*[1-9](?:[0-9]{2}|[0-9]?[., ][0-9]{3}[., ])").sum())
+    return large * 2 > len(others) and large * 20 >= two_ways.sum()
+
+
 def date_orders(text: pl.Expr) -> dict[str, pl.Expr]:
     first, second, _ = date_parts(text)
     return {
@@ -86,12 +94,30 @@ def year_last(text: pl.Expr) -> dict[str, pl.Expr]:
     return {"year last": short_year & ~text.str.contains(dates.YEAR_FIRST)}
 
 
-def place_of_days(text: pl.Series) -> str | None:
-    """Whether these dates' `first` or `last` part runs through a month's days, unlike a year."""
-    first, _, last = (pl.select(part.drop_nulls()).to_series() for part in date_parts(pl.lit(text)))
+def days_beside_names(text: pl.Expr) -> dict[str, pl.Expr]:
+    """Cells whose day must come `first`, as in `5-Jun-15`, or `last`, as in `98-Jun-15`."""
+    first, _, last = date_parts(text, dates.MONTH_NAMED)
+    one_digit = text.str.contains(r"^\s*[0-9][^0-9]")
+    return {
+        "first": first.is_between(1, 31) & (one_digit | ~last.is_between(1, 31)),
+        "last": (first > 31) & last.is_between(1, 31),
+    }
+
+
+def place_of_days(text: pl.Series, pattern: str = dates.YEAR_LAST) -> str | None:
+    """Whether these dates' `first` or `last` part runs through a month's days, unlike a year.
+
+    A few dates are enough where the last part is spread over a month and the first is bunched, as
+    recent years are. Days too may be bunched, but at the start or the end of the month.
+    """
+    parts = date_parts(pl.lit(text), pattern)
+    first, _, last = (set(pl.select(part.drop_nulls().unique()).to_series()) for part in parts)
     for place, days, other in (("first", first, last), ("last", last, first)):
-        if days.max() in (30, 31) and days.n_unique() > max(other.n_unique(), 20):
+        if len(days) > max(len(other), 20) and max(days) in (30, 31):
             return place
+    if len(last) >= 5 and last <= set(range(1, 32)) and first <= set(range(2, 30)):
+        spread = max(last) - min(last)
+        return "last" if spread >= max(20, 4 * (max(first) - min(first))) else None
     return None
 
 
@@ -105,5 +131,5 @@ def half_swapped(text: pl.Series, typed: pl.Series) -> bool:
     return len(days) >= 5 and bool((days <= "12").all()) and any(map(pl.Series.all, one_way))
 
 
-def date_parts(text: pl.Expr) -> list[pl.Expr]:
-    return [text.str.extract(dates.YEAR_LAST, at).cast(pl.Int16) for at in (1, 2, 3)]
+def date_parts(text: pl.Expr, pattern: str = dates.YEAR_LAST) -> list[pl.Expr]:
+    return [text.str.extract(pattern, at).cast(pl.Int16, strict=False) for at in (1, 2, 3)]

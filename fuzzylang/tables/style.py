@@ -23,6 +23,7 @@ _MOST_OTHER_COLUMNS = 200
 _COMMA = "[,\uff0c]"
 _MARK = "[.,\uff0c\uff0e]"
 _MARK_IN_NUMBER = f"[0-9]{_MARK}|{_MARK}[0-9\uff10-\uff19]"
+_POINT_TWO_WAYS = numbers.two_ways(".")
 _CODE = r"^\s*[0-9]{2}\.[0-9]{2}(?:[0-9]{2})?\s*$"  # an industry's 47.11, or the month 03.2020
 _FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
 
@@ -34,7 +35,8 @@ class Ambiguous(FuzzyError):
 class Decision(NamedTuple):
     """A column's decimal mark or order of dates, and the kinds of cell that it leaves in doubt.
 
-    Those are `.` for `1.250`, `,` for `1,250`, `day` for `03/04/2011` and `year` for `24-03-15`.
+    Those are `.` for `1.250`, `,` for `1,250`, `day` for `03/04/2011`, `year` for `24-03-15` and
+    `name` for `24-Mar-15`.
     """
 
     choice: str
@@ -83,9 +85,12 @@ class Style:
     def decimal_mark(self, cells: pl.Series) -> str:
         """The mark with which to read these text cells of the column that they are named after."""
         if cells.name not in self.marks and not cells.str.contains(_COMMA).any():
-            has_points = cells.str.contains(_MARK).any()
-            if not has_points or self._plainly_points:
+            if not cells.str.contains(_MARK).any():
                 return "."
+            if self._plainly_points:
+                reads_two_ways = cells.str.contains(_POINT_TWO_WAYS).any()
+                if not (reads_two_ways and self._points_may_group(cells.name)):
+                    return "."
         mark, doubts = self.mark_of(cells.name)
         if doubts:
             two_ways = numbers.two_ways("".join(doubts))
@@ -102,7 +107,7 @@ class Style:
     def date_order(self, cells: pl.Series) -> str:
         """`dmy`, `mdy` or `ymd`, with which to read these text cells."""
         if cells.name not in self.orders:
-            if not cells.str.contains(dates.YEAR_LAST).any():
+            if not cells.str.contains(f"{dates.YEAR_LAST}|{dates.MONTH_NAMED}").any():
                 return "dmy"
             self.orders[cells.name] = self._decide_order(cells.name)
         order, doubts = self.orders[cells.name]
@@ -117,6 +122,15 @@ class Style:
                 "may have the year first or last",
                 f"{option('dates', 'ymd')}, {choices}, or give the input a line such as "
                 'date "%y-%m-%d"',
+            )
+        if "name" in doubts:
+            start, _, end = evidence.date_parts(text, dates.MONTH_NAMED)
+            self._refuse(
+                cells,
+                end.is_between(1, 31) & (start != end),
+                "may have the year first or last",
+                f"{option('dates', 'ymd')} or {option('dates', 'dmy')}, or give the input a line "
+                'such as date "%y-%b-%d"',
             )
         if "day" in doubts:
             self._refuse(
@@ -205,11 +219,18 @@ class Style:
         doubts = set() if mark in settled and lead in (None, mark) else {".", ","}
         if usual == ".":
             # Here `1.250` has a decimal point, unless its own column shows that it has not.
-            if mark == "." or ("," in own and own[","].strong and own[","].most):
-                doubts.discard(".")
-            else:
-                doubts.add(".")
+            commas = "," in own and own[","].strong and own[","].most
+            in_doubt = not commas if mark == "," else self._points_may_group(column)
+            doubts = doubts | {"."} if in_doubt else doubts - {"."}
         return Decision(mark, sorted(doubts))
+
+    def _points_may_group(self, column: str) -> bool:
+        """Whether a column's other figures are large, and its text shows no decimal point."""
+        two_ways = self.sample.written(column).str.contains(_POINT_TWO_WAYS).fill_null(False)
+        points = self._own(column, evidence.decimal_marks).get(".")
+        if points and points.cells * 20 > two_ways.sum():
+            return False
+        return evidence.sizes_suggest_thousands(self.sample.text(column), two_ways)
 
     def _marks_for_others(
         self, column: str, tests: Tests | None = None
@@ -225,8 +246,12 @@ class Style:
         return found
 
     def _decide_order(self, column: str) -> Decision:
-        if self.table.reading.dates:
-            return Decision(self.table.reading.dates)
+        stated = self.table.reading.dates
+        if stated == "ymd" and self._day_beside_name(column) == "first":
+            in_digits = self.sample.written(column).str.contains(dates.YEAR_FIRST).any()
+            return Decision(stated if in_digits else "dmy")  # or the option is for other columns
+        if stated:
+            return Decision(stated)
         own = self._own(column, evidence.date_orders)
         shown = {order for order, each in own.items() if each.real}
         cells = self._counts(column)["text"]
@@ -234,6 +259,7 @@ class Style:
         year_last = any(each.real for each in self._own(column, evidence.year_last).values())
         year_last |= days == "first" or (dotted and days != "last")
         year_doubt = [] if year_last else ["year"]
+        year_doubt += ["name"] if self._day_beside_name(column) == "last" else []
         if dotted and not shown:
             return Decision("dmy", year_doubt)  # nobody writes `03.04.2011` with the month first
         lead = leader(own)
@@ -246,13 +272,23 @@ class Style:
         doubts = [] if shown == {order} and lead in (None, order) else ["day"]
         return Decision(order, doubts + year_doubt)
 
+    def _day_beside_name(self, column: str) -> str | None:
+        """Whether dates such as `20-Jun-15` show that their day comes `first` or `last`."""
+        if not self.sample.written(column).str.contains(dates.MONTH_NAMED).any():
+            return None
+        own = self._own(column, evidence.days_beside_names)
+        shown = [place for place in ("last", "first") if place in own and own[place].real]
+        if shown:
+            return shown[0]
+        return evidence.place_of_days(self._counts(column)["text"], dates.MONTH_NAMED)
+
     def _others(self, used: Sequence[str]) -> list[str]:
         return [name for name in self.table.columns[:_MOST_OTHER_COLUMNS] if name not in used]
 
     def _in_sample(self, column: str, tests: Tests) -> dict[str, StyleEvidence]:
         if (column, tests) not in self._weighed:
             cells = self.sample.written(column)
-            telling = cells.str.contains(f"{_MARK}|[0-9][-/]").any()
+            telling = cells.str.contains(f"{_MARK}|[0-9][-/]|{dates.MONTH_NAMED}").any()
             self._weighed[column, tests] = evidence.weigh(_tally(cells), tests) if telling else {}
         return self._weighed[column, tests]
 

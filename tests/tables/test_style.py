@@ -133,6 +133,12 @@ def test_whole_percentages_against_terms_in_percent_stop(infer):
     assert infer("x\n900%\n", rules=PERCENT.format("")).ys == [-10]
 
 
+def test_small_percentages_stop_unless_the_rules_expect_ratios_above_one(infer):
+    rules, data = "input x\noutput y using points\nIF x > {} THEN y -= 10\n", "x\n5\n3.5\n1\n"
+    assert "scale 0.01" in infer(data, rules=rules.format("60%")).stderr
+    assert infer(data, rules=rules.format("120%")).ys == [-10, -10, 0]
+
+
 def test_dates_in_one_order(infer):
     data = "id,x\na,03/04/2011\nb,31/12/2011\nc,30/01/2011\nd,12/31/2011\n"
     result = infer(data, rules=MONTH)
@@ -196,3 +202,64 @@ def test_dotted_dates_that_end_with_the_days_stop(infer):
 
 def test_a_timestamp_as_sas_writes_it(infer):
     assert infer("id,x\na,01OCT2019:13:30:00\n", rules=MONTH).ys == [10]
+
+
+YEAR = MONTH.replace("month", "year")
+
+
+@pytest.mark.parametrize(
+    ("cells", "years"),
+    [
+        ("20-Jun-15 98-Nov-02 97-Jan-30", [2020, 1998, 1997]),
+        ("24JUN15 23NOV02 24JAN28 23MAR09 24MAY21", [2024, 2023, 2024, 2023, 2024]),
+        ("24.06.15 23.11.02 24.01.28 23.03.09 24.05.21", [2024, 2023, 2024, 2023, 2024]),
+        (" ".join(f"{day // 2:02}/Jul/{day:02}" for day in range(2, 32)), [2001, 2001, 2002]),
+    ],
+)
+def test_dates_that_seem_to_start_with_their_year_stop(infer, cells, years):
+    result = infer("\n".join(["x", *cells.split()]), rules=YEAR)
+    assert (result.exit_code, "year first or last" in result.stderr) == (2, True)
+    assert infer(None, "--dates", "ymd", rules=YEAR).ys[: len(years)] == years
+    assert infer(None, "--dates", "dmy", rules=YEAR).ys[0] == 2000 + int(cells.split()[0][-2:])
+
+
+@pytest.mark.parametrize(
+    ("cells", "years"),
+    [
+        ("20-Jun-15", [2015]),
+        ("20-JUN-15 03-NOV-02 28-JAN-26 11-MAR-09 17-MAY-21", [2015, 2002, 2026, 2009, 2021]),
+        ("01-Jun-15 01-Nov-02 01-Jan-26 01-Mar-09 01-May-21", [2015, 2002, 2026, 2009, 2021]),
+        ("30-Jun-15 30-Nov-02 28-Feb-26 31-Mar-09 31-May-21", [2015, 2002, 2026, 2009, 2021]),
+        ("15-Jun-15 15-Nov-02 15-Jan-26 15-Mar-09 15-May-98", [2015, 2002, 2026, 2009, 1998]),
+        ("20-Jun-15 21-Jun-15 45-Jun-15", [2015, 2015, "invalid"]),
+    ],
+)
+def test_dates_with_a_named_month_otherwise_start_with_their_day(infer, cells, years):
+    assert infer("\n".join(["x", *cells.split()]), rules=YEAR).ys == years
+
+
+def test_the_year_comes_first_only_in_the_columns_that_allow_it(infer):
+    rules = "input x\n  date\ninput z\n  date\noutput y = days(z, x)\n"
+    data = "x,z\n15-06-22,20-Jun-15\n15-06-08,5-Jun-15\n15-06-08,7-Jun-15\n"
+    assert infer(data, "--dates", "ymd", rules=rules).ys == [2, 3, 1]
+
+
+def test_years_that_come_first_are_seen_past_the_sample(infer, monkeypatch):
+    monkeypatch.setattr(style, "SAMPLE_ROWS", 10)
+    data = "x\n" + "".join(f"24-Jan-{day:02}\n" * 5 for day in range(1, 32))
+    assert "year first or last" in infer(data, rules=YEAR).stderr
+
+
+@pytest.mark.parametrize(
+    "cells", ["950 1.250", "1.250 12.500 0 800 3.100", "1.250 1.250.000 2.500"]
+)
+def test_a_point_among_large_whole_numbers_may_group_thousands(infer, cells):
+    result = infer("id,x\n" + "".join(f"a,{cell}\n" for cell in cells.split()))
+    assert (result.exit_code, "--decimal comma" in result.stderr) == (2, True)
+    assert 1250 in infer(None, "--decimal", "comma").ys
+
+
+@pytest.mark.parametrize("cells", ["1.250 2 3 400", "1.250 999 -999", "1.250 800 0.5", "1.250 0 0"])
+def test_a_point_among_other_numbers_is_a_decimal_point(infer, cells):
+    data = "id,x\n" + "".join(f"a,{cell}\n" for cell in cells.split())
+    assert infer(data).ys == list(map(float, cells.split()))
