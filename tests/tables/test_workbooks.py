@@ -179,7 +179,7 @@ def test_xml_may_be_spelled_in_any_way(change):
     assert [row[1] for row in rows_of(wanted=["x"])] == READ
 
 
-def save_binary(rows, merged=()):
+def save_binary(rows, merged=(), calculation=0x6A):
     """An .xlsb whose styles are General, a percentage and a date, with the shared text `x`."""
 
     def record(number, data=b""):
@@ -205,6 +205,7 @@ def save_binary(rows, merged=()):
     styles = formats + record(617, struct.pack("<I", 3)) + styles + record(618)
     strings = record(159, struct.pack("<II", 1, 1)) + record(19, b"\0" + wide("x")) + record(160)
     sheets = record(143) + record(156, bytes(8) + wide("worksheet") + wide("Data")) + record(144)
+    settings = record(157, struct.pack("<24xH", calculation))
     contents = {
         "_rels/.rels": links(officeDocument="xl/workbook.bin"),
         "xl/_rels/workbook.bin.rels": links(
@@ -212,7 +213,7 @@ def save_binary(rows, merged=()):
             styles="styles.bin",
             sharedStrings="sharedStrings.bin",
         ),
-        "xl/workbook.bin": record(131) + sheets + record(157, bytes(26)) + record(132),
+        "xl/workbook.bin": record(131) + sheets + settings + record(132),
         "xl/styles.bin": record(278) + styles + record(279),
         "xl/sharedStrings.bin": strings,
         "xl/worksheets/sheet1.bin": cells
@@ -495,3 +496,44 @@ def test_dates_that_a_spreadsheet_has_half_swapped_stop(infer):
     assert "days and months swapped" in infer(None, rules=rules, name="a.xlsx").stderr
     save({"s": [["x"], *swapped, [date(2020, 7, 20)], ["13/03/2020"], ["25/03/2020"]]})
     assert infer(None, rules=rules, name="a.xlsx").ys == [1, 2, 3, 4, 5, 6, 7, 3, 3]
+
+
+def test_text_with_a_point_among_large_numbers_stops(infer):
+    save({"s": [["x"], [800], [2300.5], ["1.250"]]})
+    assert '"1.250" (row 3, column "x") may have thousands' in infer(None, name="a.xlsx").stderr
+    assert infer(None, "--decimal", "comma", name="a.xlsx").ys == [800, 2300.5, 1250]
+    save({"s": [["x"], [0.8], [2.3], ["1.250"]]})
+    assert infer(None, name="a.xlsx").ys == [0.8, 2.3, 1.25]
+
+
+@pytest.mark.parametrize(
+    ("flags", "zero"), [(0x6A, 0), (0x6B, "invalid"), (0x7A, "invalid"), (0x4A, "invalid")]
+)
+def test_a_placeholder_in_a_binary_workbook(infer, flags, zero):
+    cells = [(6, 0, wide("x")), (5, 0, bytes(8)), (9, 0, bytes(18))]
+    cells.append((9, 0, struct.pack("<d10x", 2)))
+    save_binary([[cell] for cell in cells], calculation=flags)
+    assert infer(None, name="a.xlsb", rules=FILLED).ys == [0, zero, 2]
+
+
+ZERO, TWO, EMPTY_TEXT = bytes(8), struct.pack("<d", 2), b"\3\0\0\0\0\0\xff\xff"
+
+
+@pytest.mark.parametrize(
+    ("name", "ys"),
+    [("calculated", [7, 0, 0, 0]), ("uncalculated", [7, 0, "invalid", "invalid"])],
+)
+def test_a_placeholder_in_an_old_workbook(infer, name, ys):
+    """Each holds 7, 0, =A2/2 or =A2-7, and =A3*2. LibreOffice saved one, and xlwt the other."""
+    data = (Path(__file__).parent / "saved" / f"{name}.xls").read_bytes()
+    assert infer(data, name="a.xls", rules=FILLED).ys == ys
+
+
+def test_zeros_in_an_old_workbook_are_placeholders_unless_it_has_a_result(infer):
+    data = (Path(__file__).parent / "saved" / "uncalculated.xls").read_bytes()
+    zeros = data.replace(EMPTY_TEXT, ZERO)
+    assert infer(zeros, name="a.xls").ys == [7, 0, "invalid", "invalid"]
+    calculated = data.replace(EMPTY_TEXT, TWO, 1).replace(EMPTY_TEXT, ZERO)
+    assert infer(calculated, name="a.xls").ys == [7, 0, 2, 0]
+    calc_mode, uncalced = b"\x0d\0\2\0\1\0", b"\x5e\0\2\0\0\0"
+    assert infer(calculated.replace(calc_mode, uncalced), name="a.xls").ys == [7, 0, 2, "invalid"]

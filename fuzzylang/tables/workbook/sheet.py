@@ -27,6 +27,9 @@ _STORED = pl.Schema(
 _COMPACT = pl.Schema({"row": pl.Int32, "column": pl.Int16})
 PIECE = 20_000
 
+# Stands for a formula that has no result, in formats that keep no formula's text.
+UNCALCULATED = "=uncalculated formula"
+
 
 class PastLimit(Exception):
     """Says what a workbook has too much of, as in `1,048,576 rows`."""

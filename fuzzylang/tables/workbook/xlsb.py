@@ -12,14 +12,23 @@ from xlrd import error_text_from_code
 
 from fuzzylang.tables.workbook.formats import SPELLED, TEXT, kind_of
 from fuzzylang.tables.workbook.parts import MAX_ELEMENT, MAX_ITEMS, related
-from fuzzylang.tables.workbook.sheet import Area, StoredCell, Worksheet, check, in_pieces
+from fuzzylang.tables.workbook.sheet import (
+    UNCALCULATED,
+    Area,
+    StoredCell,
+    Worksheet,
+    check,
+    in_pieces,
+)
 
 _ROW, _STRING, _FORMAT, _STYLE, _END_OF_SHEET = 0, 19, 44, 47, 130
-_SETTINGS, _SHEET, _MERGED, _CELL_STYLES = 153, 156, 176, 617
+_SETTINGS, _SHEET, _CALCULATION, _MERGED, _CELL_STYLES = 153, 156, 157, 176, 617
+_CALCULATE_ON_LOAD, _SOME_UNCALCULATED, _CALCULATE_ON_SAVE = 0x01, 0x10, 0x20
 
 # A cell's record says what it holds. A formula's record starts as that of its result would.
 _BLANK, _SHORT_NUMBER, _ERROR, _BOOLEAN, _NUMBER, _TEXT, _SHARED_TEXT = range(1, 8)
-_FORMULAS = {8: _TEXT, 9: _NUMBER, 10: _BOOLEAN, 11: _ERROR}
+_NUMBER_FORMULA = 9
+_FORMULAS = {8: _TEXT, _NUMBER_FORMULA: _NUMBER, 10: _BOOLEAN, 11: _ERROR}
 _NEXT_COLUMN = range(12, 19)  # the first seven again, with no column number
 _RICH_TEXT = 62
 
@@ -37,10 +46,14 @@ class BinaryWorkbook:
         for path in related(archive, part, "styles").values():
             self._read_styles(path)
         self.sheets: list[Worksheet] = []
+        self._zero_is_placeholder = False
         paths, from_1904 = related(archive, part, "worksheet"), False
         for record, data in self._records(part):
             if record == _SETTINGS:
                 from_1904 = bool(data[0] & 1)
+            elif record == _CALCULATION:
+                pending = data[24] & (_CALCULATE_ON_LOAD | _SOME_UNCALCULATED)
+                self._zero_is_placeholder = bool(pending) or not data[24] & _CALCULATE_ON_SAVE
             elif record == _SHEET and (link := _text(data, 8)) in paths:
                 name, read = _text(data, 12 + 2 * len(link)), partial(self._read, paths[link])
                 self.sheets.append(Worksheet(name, data[0] == 0, read, from_1904))
@@ -79,7 +92,10 @@ class BinaryWorkbook:
                 yield row, column, *self._value(record - _NEXT_COLUMN.start + _BLANK, data)
             elif record < _NEXT_COLUMN.start or record == _RICH_TEXT:
                 column = unpack_from("<I", data)[0] + 1
-                yield row, column, *self._value(_FORMULAS.get(record, record), data[4:])
+                if record == _NUMBER_FORMULA and self._zero_is_placeholder and not any(data[8:16]):
+                    yield row, column, UNCALCULATED, SPELLED
+                else:
+                    yield row, column, *self._value(_FORMULAS.get(record, record), data[4:])
         raise ValueError("a sheet is cut short")
 
     def _value(self, holds: int, data: bytes) -> tuple[str, str]:
