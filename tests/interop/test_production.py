@@ -269,8 +269,37 @@ def test_a_percentage_without_its_sign_is_not_scored():
         "input x\n    missing codes 99\n    when missing use 0\n    high = rising(20%, 60%)\n"
         "output y using points\nIF x IS high THEN y += 10"
     )
-    table = "(VALUES (0.4), (22.5), (99)) AS rows(x)"
+    table = "(VALUES (0.4), (1.5), (5), (22.5), (99)) AS rows(x)"
     with duckdb.connect() as database:
         database.sql(f"CREATE TABLE applicants AS FROM {table}")
         found = database.sql(rules.to_sql()).select("y, status").fetchall()
-    assert found == [(pytest.approx(5), "ok"), (None, "invalid"), (0, "ok")]
+    assert found == [(pytest.approx(5), "ok"), (10, "ok"), *[(None, "invalid")] * 2, (0, "ok")]
+
+
+GARBLED = [
+    "sta³a",
+    "STA£A",
+    "staÅ\u201aa",
+    "sta?a",
+    "voilÃ\xa0",
+    "ren\ufffd",
+    "ren\\xe9",
+    "#N/A",
+    "'=A1",
+]
+CONTRACTS = (
+    'input x\n    values "stała", "voilà", others\n'
+    'output y = lookup(x, "stała": 1, "voilà": 2, others: 3)'
+)
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("target", ["xlsx", "pmml"])
+def test_a_garbled_category_is_none_of_the_others(tmp_path, target):
+    rules, cells = fuzzylang.parse(CONTRACTS), [*GARBLED, "STAŁA", "voilà", "żadna"]
+    if target == "pmml":
+        rows = pypmml_rows(rules.export("pmml"), pl.DataFrame({"x": cells}))
+    else:
+        fill(tmp_path / "a.xlsx", rules, [[cell] for cell in cells])
+        rows = recalculate(tmp_path)["a"][:-1]
+    assert [row["y"] or row["status"] for row in rows] == [*["invalid"] * len(GARBLED), 1, 2, 3]

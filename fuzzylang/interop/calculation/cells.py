@@ -17,7 +17,7 @@ from fuzzylang.interop.sql.cells import foldings, spellings
 from fuzzylang.interop.sql.fragments import Fragment, Operand
 from fuzzylang.model.rulebase import Input, fold, squeezed
 from fuzzylang.syntax import spelling
-from fuzzylang.tables.columns import UNLISTED, read_category, unlisted
+from fuzzylang.tables.columns import UNLISTED, garblings, read_category, unlisted
 from fuzzylang.tables.numbers import BLANKS, ERRORS, plain_number
 
 _LONGEST_QUOTED = 80
@@ -35,6 +35,7 @@ class InputCell(ABC):
         self.builder, self.input, self.header = builder, input, header
         self.raw = builder.leaf(("column", header), exp.column(header, quoted=True))
         self.words = [fold(code) for code in input.missing_codes if isinstance(code, str)]
+        self._garbled = sorted({" ".join(text.split()) for text in garblings(input.values)})
         self.codes = [code for code in input.missing_codes if not isinstance(code, str)]
 
     @abstractmethod
@@ -72,6 +73,7 @@ class InputCell(ABC):
     def text(self) -> Fragment:
         input = self.input
         known = [*input.values, *self.words, *(cell for cell, _ in input.reads), input.unit or ""]
+        known += self._garbled
         # Lower case is right for most letters. Others, such as ß, fold to something else.
         odd = [(old, new) for old, new in foldings(known) if old.lower() != new]
         text = self.builder.apply("tidy", "string", self._substituted(self._as_typed, odd))
@@ -121,13 +123,23 @@ class InputCell(ABC):
                     f'{builder.dialect.title} cannot tell apart the values "{word}" and "{tidy}" '
                     f"of `{input.name}`, which differ only in their spaces"
                 )
-        lost = builder.sql(
-            "{0} OR {1} = '='", builder.among(text, ERRORS), self._part(text, 1, 1), flag=True
-        )
+        lost = self._has_lost_its_value()
         rest = self._declared(builder.cases([(lost, math.inf)], unlisted(input)))
         blank = builder.among(text, [word for word, code in meanings.items() if math.isnan(code)])
         found = builder.cases(((w, c) for w, c in meanings.items() if c >= 0), rest, text)
         return builder.cases([(blank, math.nan)], found)
+
+    def _has_lost_its_value(self) -> Fragment:
+        """Whether the cell is a spreadsheet's error or formula, or text that was not decoded."""
+        builder, text = self.builder, self.text
+        decoded = self._substituted(text, [("\ufffd", ""), ("\\x", "")])
+        return builder.sql(
+            "{0} OR {1} = '=' OR {2} = {5} OR {3} < {4}",
+            builder.among(text, [*ERRORS, *self._garbled]),
+            *(self._part(text, 1, 1), self._part(text, 1, 2)),
+            *(builder.apply("length", "double", decoded), self._length, "'="),
+            flag=True,
+        )
 
     @property
     def _code_spellings(self) -> list[str]:
