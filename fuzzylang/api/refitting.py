@@ -107,6 +107,7 @@ class Refitting(Loaded):
         """Adapt the rules to a new population. `source` is the old one, for `match_quantiles`."""
         keywords = dict(locals())
         from fuzzylang.learn.refit.settings import TransferSettings
+        from fuzzylang.learn.refit.transfer.old_table import open_old_table
         from fuzzylang.learn.refit.transfer.run import transfer
         from fuzzylang.learn.stages import Progress
         from fuzzylang.tables.reader import open_table
@@ -116,8 +117,8 @@ class Refitting(Loaded):
         stages = Progress("transferring", progress, finish_early)
         with reporting_to(None, cancelled):
             table = open_table(frame, settings.wanted(self.base), reading)
-            earlier = None if source is None else open_table(source, settings.wanted(self.base))
-            return transfer(self.base, table, settings, stages, earlier)
+            old = None if source is None else open_old_table(source, self.base, settings, reading)
+            return transfer(self.base, table, settings, stages, old)
 
     def reduce(
         self,
