@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import fields, is_dataclass
+from enum import Enum
 from typing import Any
 
 from fuzzylang.model.rulebase import RuleBase
@@ -21,7 +22,7 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    return value
+    return value.value if isinstance(value, Enum) else value
 
 
 def known(value: float) -> float | None:

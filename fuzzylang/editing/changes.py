@@ -4,6 +4,7 @@ import math
 import re
 
 from fuzzylang.errors import FuzzyError, listing
+from fuzzylang.learn.refit.parameters import setting
 from fuzzylang.model import literals
 from fuzzylang.model.expressions import names_in
 from fuzzylang.model.rulebase import Cell, Input, Output, RuleBase, Term, Variable, fold
@@ -60,15 +61,18 @@ def set_column(base: RuleBase, name: str, column: str) -> list[Edit]:
 
 
 def set_outcome(base: RuleBase, output: Output, column: str, bad: Cell) -> list[Edit]:
+    """A `good` line lists values of the old column, so it goes if the column changes."""
     words = f"{spelling.text(column)} = {spelling.cell(bad)}"
-    return [set_setting(base.source, output, "predicts", words)]
+    changes = [set_setting(base.source, output, "predicts", words)]
+    if output.predicts and output.predicts.column != column and (good := setting(output, "good")):
+        changes.append(edits.remove(base.source, good))
+    return changes
 
 
 def set_setting(source: Source, variable: Variable, key: str, words: str) -> Edit:
     """Rewrite the variable's line that starts with `key`, or else add one."""
-    for line in variable.node.lines:
-        if isinstance(line, nodes.Setting) and line.key == key:
-            return Edit(line.span, f"{key} {words}")
+    if line := setting(variable, key):
+        return Edit(line.span, f"{key} {words}")
     return edits.add_line(source, variable.node, f"{key} {words}")
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal
 
 from fuzzylang.analysis.explain.words import is_share
 from fuzzylang.editing.changes import finite, variable_named
 from fuzzylang.errors import FuzzyError
-from fuzzylang.learn.writing.lines import wrapped
+from fuzzylang.learn.writing.lines import spelt_number, wrapped
 from fuzzylang.learn.writing.naming import UniqueNames, slug
 from fuzzylang.model.rulebase import Cell, RuleBase
 from fuzzylang.syntax import edits, nodes, spelling
@@ -115,9 +114,7 @@ def is_written_in_percent(base: RuleBase, name: str) -> bool:
 
 
 def spelt_amount(number: float, percent: bool) -> str:
-    if percent and number:
-        return f"{Decimal(spelling.number(finite(number))).scaleb(2):f}%"
-    return spelling.number(finite(number))
+    return spelt_number(finite(number), percent)
 
 
 def add_below(source: Source, statement: nodes.Statement, lines: Sequence[str]) -> Edit:

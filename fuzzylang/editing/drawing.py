@@ -1,12 +1,10 @@
 """What there is to draw of one variable: its terms, over the data's histogram and bad rate."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from fuzzylang.analysis.records import known, quoted
@@ -14,11 +12,11 @@ from fuzzylang.analysis.small_counts import FEWEST
 from fuzzylang.engine.plan import Floats
 from fuzzylang.model.rulebase import RuleBase, Term, Variable
 from fuzzylang.model.shapes import Points, Role, Shape, Singleton, Trapezoid
-from fuzzylang.render.scales import Ends, Scale, marks_of
+from fuzzylang.render.scales import Ends, Scale, bar_edges, curve_points, marks_of
 from fuzzylang.render.terms import grades
 from fuzzylang.syntax import nodes
 
-_BARS, _CURVE_POINTS, _FEWEST_FOR_A_RATE = 24, 120, 10
+_CURVE_POINTS, _FEWEST_FOR_A_RATE = 120, 10
 
 
 @dataclass(frozen=True)
@@ -83,18 +81,18 @@ def draw(
     present = None if values is None else values[~np.isnan(values)]
     if not marks and present is not None and 0 < len(present) < 2 * FEWEST:
         marks = (float(present.min()), float(present.max()))  # too few for `Scale` to go by
-    low, high = ends = ends or Scale(base, variable, marks, present).ends
+    ends = ends or Scale(base, variable, marks, present).ends
     bars, beyond, lacking = [], None, None
     if values is not None and present is not None:
         bad = np.full(len(values), np.nan) if bad is None else bad
-        edges = _edges(variable, low, high, present)
+        edges = bar_edges(variable, ends, present)
         places = np.searchsorted(edges, values, side="right")
         places[values == edges[-1]] -= 1
         places[places == len(edges)] = 0
         places[np.isnan(values)] = len(edges)
         spans = [(None, None), *pairwise(edges.tolist()), (None, None)]
         beyond, *bars, lacking = _bars(places, bad, spans)
-    points = np.union1d(np.linspace(low, high, _CURVE_POINTS), _beside(marks, low, high))
+    points = curve_points(ends, marks, _CURVE_POINTS)
     return Drawing(
         name=variable.name,
         ends=ends,
@@ -119,18 +117,6 @@ def _thresholds(base: RuleBase, variable: Variable) -> list[float]:
     return sorted(found)
 
 
-def _edges(variable: Variable, low: float, high: float, values: Floats) -> Floats:
-    """Whole numbers get a bar each if there is room, and otherwise the same count to each bar."""
-    whole = bool(len(values)) and bool((values % 1 == 0).all())
-    if variable.values:
-        return np.arange(len(variable.values) + 1, dtype=np.float64) - 0.5
-    if whole and 1 <= high - low <= 1.25 * _BARS:
-        return np.arange(math.ceil(low), math.floor(high) + 2, dtype=np.float64) - 0.5
-    count = min(max(len(values) // 40, 6), _BARS)
-    ticks = MaxNLocator(count, steps=(1, 2, 5, 10), integer=whole).tick_values(low, high)
-    return np.array([float(f"{tick:.14g}") for tick in ticks])
-
-
 def _bars(
     places: NDArray[np.intp], bad: Floats, spans: list[tuple[float | None, float | None]]
 ) -> list[Bar]:
@@ -142,12 +128,6 @@ def _bars(
         Bar(count, gone / seen if seen >= _FEWEST_FOR_A_RATE else None, *span)
         for count, seen, gone, span in zip(rows, outcomes, bads, spans, strict=True)
     ]
-
-
-def _beside(marks: tuple[float, ...], low: float, high: float) -> Floats:
-    """Each breakpoint and a point on either side, so that corners and steps are drawn sharp."""
-    near = np.add.outer(np.array(marks), np.array([-1e-7, 0, 1e-7]) * (high - low))
-    return np.asarray(np.clip(near.ravel(), low, high))
 
 
 def _term(base: RuleBase, variable: Variable, term: Term, points: Floats) -> DrawnTerm:

@@ -89,7 +89,7 @@ class HeldTable:
         outcomes = read_outcomes(
             self.table, self.cells([self.table.find(predicts.column)]), predicts
         )
-        if outcomes.kind != "binary":
+        if not outcomes.kind.has_bad_rate:
             raise FuzzyError(
                 f'"{outcomes.column}" holds {outcomes.kind}, not good and bad outcomes'
             )

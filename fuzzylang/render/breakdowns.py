@@ -132,7 +132,7 @@ def _figures(f: Figures) -> dict[str, str]:
 
 
 def _errors(found: Evaluation, groups: list[Group], sheet: Sheet, secret: bool) -> None:
-    if found.kind != "binary" or not (found.decision or found.figures.jeffreys_p is not None):
+    if not found.has_bad_rate or not (found.decision or found.figures.jeffreys_p is not None):
         return
     sheet.line("Error rates and calibration", "bold")
     errors = [">Good not approved", ">Bad approved"]

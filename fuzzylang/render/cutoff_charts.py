@@ -5,8 +5,8 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from fuzzylang.analysis.explain.words import figure
 from fuzzylang.analysis.outcomes.cutoff_records import Strategy, StrategyRow
+from fuzzylang.render.figures import amount_tick, percent_tick
 from fuzzylang.render.pictures import BLUE, GREY, RED, Chart, Picture, legend
 
 
@@ -41,7 +41,6 @@ def _curve(rows: Sequence[StrategyRow], key: str, axes: Axes) -> None:
             marks.append((mark, label))
     legend(axes, marks)
     axes.set(xlabel="approval rate", xlim=(0, 1.02))
-    axes.xaxis.set_major_formatter(lambda x, _: figure(100 * x) + "%")
-    shares = key == "bad_rate"
-    axes.yaxis.set_major_formatter(lambda y, _: figure(100 * y) + "%" if shares else figure(y))
+    axes.xaxis.set_major_formatter(percent_tick)
+    axes.yaxis.set_major_formatter(percent_tick if key == "bad_rate" else amount_tick)
     axes.grid()

@@ -9,6 +9,15 @@ def percent(share: float | None) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
+def percent_tick(share: float, _place: object = None) -> str:
+    """A share on a chart's axis, with no needless zeros. Matplotlib also passes its place."""
+    return figure(100 * share) + "%"
+
+
+def amount_tick(number: float, _place: object = None) -> str:
+    return figure(number)
+
+
 def decimal(number: float | None, places: int = 3) -> str:
     return "" if number is None else f"{number:.{places}f}"
 

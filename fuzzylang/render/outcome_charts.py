@@ -7,7 +7,6 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from fuzzylang.analysis.explain.words import figure
 from fuzzylang.analysis.outcomes.records import (
     FOUR_FIFTHS,
     LARGE_SHIFT,
@@ -17,6 +16,7 @@ from fuzzylang.analysis.outcomes.records import (
     Slice,
 )
 from fuzzylang.analysis.small_counts import hidden
+from fuzzylang.render.figures import amount_tick, percent_tick
 from fuzzylang.render.pictures import BLUE, GREY, RED, Chart
 from fuzzylang.render.scales import name_ticks, tall_enough
 from fuzzylang.render.slices import OBSERVED, hides_approvals, rate
@@ -39,7 +39,7 @@ def outcome_charts(found: Evaluation, labels: Mapping[str, str] | None = None) -
         yield Chart("calibration", "Calibration", partial(_calibration, found), [note], height=2.6)
     if bands:
         title = f"{what} by band of {labels.get(found.output, found.output)}"
-        order = ", the best first" if found.kind == "binary" else ""
+        order = ", the best first" if found.has_bad_rate else ""
         note = f"Bands of about a tenth of the rows{order}."
         yield Chart("bands", title, partial(_bars, found, bands), [note], height=2.6)
     for output, grades in found.grades.items():
@@ -56,7 +56,7 @@ def period_charts(found: Evaluation) -> Iterator[Chart]:
     periods = [period for period, flag in zip(found.periods, flags, strict=True) if not flag]
     names = [period.period for period in periods]
     against = found.reference_period or "the baseline"
-    shares = found.kind != "numbers"
+    shares = not (found.kind and found.kind.has_amounts)
     rates = {"predicted": [p.predicted for p in periods], "observed": [p.observed for p in periods]}
     approvals = [None if hides_approvals(found) else p.approval_rate for p in periods]
     charts: list[tuple[str, str, _Lines, bool, tuple[float, ...]]] = [
@@ -107,7 +107,7 @@ def _over_time(
     ticks = range(0, len(names), math.ceil(len(names) / 4))
     axes.set_xticks(ticks, [names[at] for at in ticks])
     if in_percent:
-        axes.yaxis.set_major_formatter(lambda y, _: figure(100 * y) + "%")
+        axes.yaxis.set_major_formatter(percent_tick)
     if len(lines) > 1:
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     axes.grid(axis="y")
@@ -131,7 +131,7 @@ def _square(axes: Axes, shares: bool, across: str, up: str) -> None:
     axes.set(xlim=ends, ylim=ends, xlabel=across, ylabel=up)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5 if shares else 3, steps=(1, 2, 2.5, 5, 10)))
-        axis.set_major_formatter(lambda x, _: figure(100 * x) + "%" if shares else figure(x))
+        axis.set_major_formatter(percent_tick if shares else amount_tick)
     axes.grid()
 
 
@@ -144,7 +144,7 @@ def _roc(found: Evaluation, axes: Axes) -> None:
 def _calibration(found: Evaluation, axes: Axes) -> None:
     points = [(band.predicted, band.observed) for band in _shown(found.calibration) if band]
     axes.plot(*zip(*points, strict=True), "o-", color=BLUE, markersize=4, lw=1.2, clip_on=False)
-    _square(axes, found.kind == "binary", "predicted", "observed")
+    _square(axes, found.has_bad_rate, "predicted", "observed")
 
 
 def _bars(found: Evaluation, parts: Sequence[tuple[str, Slice | None]], axes: Axes) -> None:

@@ -71,24 +71,15 @@ class Scale:
         """Where to draw a curve: at `count` even steps, and on both sides of each mark."""
         if self.variable.values:
             return np.arange(len(self.variable.values), dtype=float)
-        low, high = self.ends
-        marks = np.array(self.marks[:: len(self.marks) // count + 1])
-        beside = np.add.outer(marks, np.array([-1e-7, 0, 1e-7]) * (high - low))
-        points = np.clip(np.append(np.linspace(low, high, count), beside), low, high)
-        return np.unique(points.round() if self.variable.type == "date" else points)
+        points = curve_points(self.ends, self.marks[:: len(self.marks) // count + 1], count)
+        return np.unique(points.round()) if self.variable.type == "date" else points
 
     @cached_property
     def histogram(self) -> tuple[Floats, Floats] | None:
         """The edges of the bars, and the share of the rows in each."""
         if self.values is None or len(self.values) < FEWEST:
             return None
-        low, high = self.ends
-        whole = high - low <= 30 and (self.values % 1 == 0).all()
-        if self.variable.values or (whole and high - low >= 1):
-            edges: Floats = np.arange(math.ceil(low), math.floor(high) + 2, dtype=float) - 0.5
-        else:
-            bars = min(max(len(self.values) // 20, 4), 25)
-            edges = np.asarray(MaxNLocator(bars, steps=_ROUND).tick_values(low, high))
+        edges = bar_edges(self.variable, self.ends, self.values)
         last_edge_counts = bool(self.variable.range and self.variable.range[1] == edges[-1])
         drawn = last_edge_counts | (self.values != edges[-1])
         weights = np.ones(len(self.values)) if self.weights is None else self.weights
@@ -149,6 +140,24 @@ class Scale:
         return round_ends(low, high, 8) if low < high else None
 
 
+def curve_points(ends: Ends, marks: Sequence[float], count: int) -> Floats:
+    """`count` even steps, and a point on each side of every mark, so that corners are sharp."""
+    low, high = ends
+    beside = np.add.outer(np.array(marks), np.array([-1e-7, 0, 1e-7]) * (high - low))
+    return np.unique(np.clip(np.append(np.linspace(low, high, count), beside), low, high))
+
+
+def bar_edges(variable: Variable, ends: Ends, values: Floats) -> Floats:
+    """A histogram's edges: round numbers, or a bar for each category or each of a few counts."""
+    low, high = ends
+    whole = bool(len(values)) and bool((values % 1 == 0).all())
+    if variable.values:
+        return np.arange(len(variable.values) + 1, dtype=np.float64) - 0.5
+    if whole and 1 <= high - low <= 30:
+        return np.arange(math.ceil(low), math.floor(high) + 2, dtype=np.float64) - 0.5
+    return _round_ticks(low, high, min(max(len(values) // 20, 4), 25))
+
+
 def name_ticks(axis: Axis, names: Sequence[str], every: int = 1) -> None:
     """Names along the foot slant if they must. Those down the side run from the top."""
     places, across = range(0, len(names), every), isinstance(axis, XAxis)
@@ -178,8 +187,14 @@ def marks_of(terms: Iterable[Term], numbers: Iterable[float] = ()) -> tuple[floa
 
 def round_ends(low: float, high: float, steps: int) -> Ends:
     """The round numbers just outside these, on an axis of at most so many steps."""
+    ticks = _round_ticks(low, high, steps)
+    return float(ticks[0]), float(ticks[-1])
+
+
+def _round_ticks(low: float, high: float, steps: int) -> Floats:
+    """Matplotlib's ticks, with 0.30000000000000004 made 0.3, so that 0.3 is in the bar above."""
     ticks = MaxNLocator(steps, steps=_ROUND).tick_values(low, high)
-    return float(f"{ticks[0]:.14g}"), float(f"{ticks[-1]:.14g}")
+    return np.array([float(f"{tick:.14g}") for tick in ticks])
 
 
 def _padded(marks: tuple[float, ...]) -> Ends:

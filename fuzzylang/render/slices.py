@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from fuzzylang.analysis.outcomes.inference import Interval
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.records import Evaluation, Slice
 from fuzzylang.analysis.small_counts import HIDDEN, WHY_HIDDEN, hidden
 from fuzzylang.render.figures import amount, decimal, percent
 from fuzzylang.render.sheet import Sheet
 
-OBSERVED = {"binary": "Bad rate", "classes": "Share right", "numbers": "Mean outcome", None: ""}
+OBSERVED = {
+    OutcomeKind.BINARY: "Bad rate",
+    OutcomeKind.CLASSES: "Share right",
+    OutcomeKind.NUMBERS: "Mean outcome",
+    None: "",
+}
 # With this many rows, a whole percentage is uncertain by more than a small count.
 _ROWS_TO_ROUND = 1_000
 _NOT_FROM_COUNTS = (">AUC", ">KS", ">PSI", ">Ratio", ">95% interval")
@@ -74,7 +80,7 @@ def slice_cells(found: Evaluation, part: Slice) -> list[str]:
 
 
 def rate(found: Evaluation, value: float | None) -> str:
-    return amount(value) if found.kind == "numbers" else percent(value)
+    return amount(value) if found.kind and found.kind.has_amounts else percent(value)
 
 
 def p_value(p: float | None) -> str:

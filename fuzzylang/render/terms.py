@@ -18,6 +18,7 @@ from fuzzylang.engine.plan import Floats
 from fuzzylang.model.expressions import Evaluator, names_in
 from fuzzylang.model.rulebase import Term
 from fuzzylang.model.shapes import Shape, Singleton
+from fuzzylang.render.figures import percent_tick
 from fuzzylang.render.pictures import (
     COLOURS,
     GREEN,
@@ -130,7 +131,7 @@ def _truth_or_share(axis: Axis, truth: bool) -> None:
         axis.set_ticks((0, 0.5, 1), ("0", "0.5", "1"))
     else:
         axis.set_major_locator(MaxNLocator(4, steps=(1, 2, 5, 10)))
-        axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+        axis.set_major_formatter(percent_tick)
 
 
 def polar_chart(scale: Scale, term: Term, scale_of: Callable[[str], Scale]) -> Chart:

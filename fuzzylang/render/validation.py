@@ -102,11 +102,10 @@ class Validation:
     @cached_property
     def strategy(self) -> Strategy | None:
         """Unasked, it is given where there are good and bad outcomes, or a probability."""
-        asked = self.asked
-        if not asked.goal and self.evaluation and self.evaluation.kind in ("classes", "numbers"):
+        asked, kind = self.asked, self.evaluation.kind if self.evaluation else None
+        if not asked.goal and kind and not kind.has_bad_rate:
             return None
-        binary = bool(self.evaluation and self.evaluation.kind)
-        with self._optional(not asked.goal, "there is no strategy table" if binary else None):
+        with self._optional(not asked.goal, "there is no strategy table" if kind else None):
             found = strategy(
                 self.scorer,
                 self.table,

@@ -37,6 +37,8 @@ _CONTROLS = {
     "outcomes": "Use the outcomes",
     "special": "Special codes",
 }
+# In a message, these only stand for what the user is to type.
+_PLACEHOLDERS = ("COLUMN", "COL", "VALUE", "NAME", "DATA", "FILE", "G", "L", "N")
 _VALUES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -96,7 +98,7 @@ def control_words(keyword: str, value: object) -> str:
         return f"{label}: {'yes' if value else 'no'}"
     if isinstance(value, list):
         return f"{label}: {', '.join(map(str, value))}"
-    if value is None or value in ("COLUMN", "VALUE", "NAME"):  # these only stand for a value
+    if value is None or value in _PLACEHOLDERS:
         return label
     return f"{label}: {_VALUES.get(str(value), value)}"
 

@@ -140,6 +140,12 @@ def test_a_column_and_an_outcome_are_set_once(rules):
     assert added(rules, edited) == ['column "B"', 'predicts "bad" = 1']
 
 
+def test_good_values_stay_only_with_their_own_column():
+    rules = fuzzylang.parse('output y = 1\n    predicts "state" = "lost"\n    good "paid"\n')
+    assert 'good "paid"' in rules.with_outcome("state", "late").text
+    assert rules.with_outcome("bad", 1).text == 'output y = 1\n    predicts "bad" = 1\n'
+
+
 def test_a_kept_case_states_the_decision_and_notices_a_change(rules):
     edited = rules.with_test({"debt": "60%", "home": ""}).with_test({"debt": "0.1"})
     assert added(rules, edited)[:3] == [

@@ -91,7 +91,7 @@ def compare_performance(
     found = PerformanceChange(
         output=now.name, old_output=was.name, target=outcomes.column, rows=int(rows.sum())
     )
-    if outcomes.kind != "binary":
+    if not outcomes.kind.has_bad_rate:
         if was.type != now.type:
             raise FuzzyError("one file gives a number and the other a class, so no measure fits")
         pair = pair_output(was, old.scores, now, new.scores)

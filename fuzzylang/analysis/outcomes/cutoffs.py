@@ -16,6 +16,7 @@ from fuzzylang.analysis.outcomes.cutoff_line import BEYOND, CutoffLine
 from fuzzylang.analysis.outcomes.cutoff_records import Strategy, StrategyRow
 from fuzzylang.analysis.outcomes.evaluation import all_blank, has_column
 from fuzzylang.analysis.outcomes.inference import ENOUGH_FOR_A_RATE
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.ranking import (
     bad_probability,
     choose,
@@ -128,24 +129,20 @@ def amount_columns(base: RuleBase, goal: Goal) -> list[str]:
 
 def _predicts(base: RuleBase, table: Table, target: Target) -> Predicts | None:
     """Outcomes that were asked for must be there; those that only the file names need not."""
-    if not _is_asked(target) and not any(output.predicts for output in base.outputs):
+    if not target.names_outcomes and not any(output.predicts for output in base.outputs):
         return None
     predicts = choose(base, target).predicts
-    return predicts if _is_asked(target) or has_column(table, predicts.column) else None
-
-
-def _is_asked(target: Target) -> bool:
-    return bool(target.column or target.bad or target.good)
+    return predicts if target.names_outcomes or has_column(table, predicts.column) else None
 
 
 def _happened(
     table: Table, scored: Scored, predicts: Predicts | None, target: Target, usable: Mask
 ) -> Outcomes | None:
-    if not predicts or (not _is_asked(target) and all_blank(table, scored, predicts.column)):
+    if not predicts or (not target.names_outcomes and all_blank(table, scored, predicts.column)):
         return None
     hint = f"\n  hint: {option('outcomes', False)} uses the model's probability in their place"
     try:
-        found = read_outcomes(table, scored.batch, predicts, "binary")
+        found = read_outcomes(table, scored.batch, predicts, OutcomeKind.BINARY)
     except FuzzyError as error:
         raise FuzzyError(f"{error}{hint}") from None
     if len(seen := np.unique(found.y[usable & ~np.isnan(found.y)])) < 2:

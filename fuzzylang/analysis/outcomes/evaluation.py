@@ -14,6 +14,7 @@ from fuzzylang.analysis.outcomes.fairness import fairness, references
 from fuzzylang.analysis.outcomes.groups import GroupColumn, read_group_rows
 from fuzzylang.analysis.outcomes.inference import effective_rows
 from fuzzylang.analysis.outcomes.inputs import by_input
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.limits import FailOn, checked, read_limits
 from fuzzylang.analysis.outcomes.periods import PeriodColumn, by_period, read_calendar
 from fuzzylang.analysis.outcomes.ranking import choose, choose_output, decision_output, known_sign
@@ -69,9 +70,11 @@ def evaluate(
     when = PeriodColumn.of(base, table, period) if period else None
     _require_options(limits, by=bool(columns), period=bool(when), baseline=bool(baseline))
     # Outcomes that only the file names may be absent, if there is something else to measure.
-    needed = bool(target.column or target.bad or target.good) or not (columns or when or baseline)
-    output, predicts = _subject(base, table, target, needed) if outcomes else (None, None)
-    output = output or _watched(base, target, any_will_do=not (columns or when))
+    needed = target.names_outcomes or not (columns or when or baseline)
+    output, predicts = (
+        _output_and_outcomes(base, table, target, needed) if outcomes else (None, None)
+    )
+    output = output or _output_without_outcomes(base, target, any_will_do=not (columns or when))
     kept = [
         weight,
         predicts and predicts.column,
@@ -92,7 +95,7 @@ def evaluate(
         raise FuzzyError(f"{error}\n  hint: {hint}") from None
     weights = read_weights(table, scored.batch, weight)
     sample = Sample(scored, output, happened or _no_outcomes(output, len(weights)), weights)
-    if sample.kind == "numbers" and not happened:
+    if sample.kind.has_amounts and not happened:
         sample.predicted = None
     found = _measured(table, scored, sample, happened)
     found = replace(found, weight=weight and table.find(weight))
@@ -115,12 +118,7 @@ def evaluate(
         found, remarks = replace(found, undated=calendar.undated), calendar.remarks
 
     found = replace(found, limits=tuple(checked(found, limits)))
-    said = verdicts(
-        found,
-        effective_rows(weights),
-        effective_rows(earlier[1]) if earlier else None,
-        bool(found.auc_test and found.auc_test.baseline_is_training),
-    )
+    said = verdicts(found, effective_rows(weights), effective_rows(earlier[1]) if earlier else None)
     return replace(found, verdicts=tuple(said), remarks=reading_remarks(table, baseline) + remarks)
 
 
@@ -143,7 +141,7 @@ def _require_options(limits: Mapping[str, float], by: bool, period: bool, baseli
             raise FuzzyError(f"a limit on {name} needs {missing}")
 
 
-def _subject(
+def _output_and_outcomes(
     base: RuleBase, table: Table, target: Target, needed: bool
 ) -> tuple[Output | None, Predicts | None]:
     if not needed and not any(output.predicts for output in base.outputs):
@@ -152,7 +150,7 @@ def _subject(
     return output, predicts if needed or has_column(table, predicts.column) else None
 
 
-def _watched(base: RuleBase, target: Target, any_will_do: bool) -> Output:
+def _output_without_outcomes(base: RuleBase, target: Target, any_will_do: bool) -> Output:
     """The output to follow without outcomes. Against a baseline each has its PSI in any case."""
     try:
         return choose_output(base, target)
@@ -175,7 +173,7 @@ def all_blank(table: Table, scored: Scored, column: str) -> bool:
 def _no_outcomes(output: Output, rows: int) -> Outcomes:
     """Every row's outcome is unknown. An output with a bad direction can still have a PD."""
     return Outcomes(
-        kind="binary" if known_sign(output) else "numbers",
+        kind=OutcomeKind.BINARY if known_sign(output) else OutcomeKind.NUMBERS,
         column="",
         predicts=Predicts(""),
         y=np.full(rows, np.nan),
@@ -192,7 +190,7 @@ def _measured(
     if outcomes:
         _require_measurable(table, output, sample, causes)
     decision = decision_output(base)
-    if decision is output and sample.kind == "classes":  # a class that is predicted approves nobody
+    if decision is output and sample.kind.has_classes:  # a class that is predicted approves nobody
         decision = sample.approved = None
     classes = sample.classes if outcomes else ()
     training = is_training_table(base, table)
@@ -259,9 +257,9 @@ def outcomes_for(
     they are good and bad and the file or the user has said what that means for the output."""
     if output.values or known_sign(output) or target.column:
         outcomes = read_outcomes(table, scored.batch, predicts, classes=output.values)
-        if output.values or outcomes.kind != "classes":
+        if output.values or not outcomes.kind.has_classes:
             return outcomes
-    return read_outcomes(table, scored.batch, predicts, "numbers")
+    return read_outcomes(table, scored.batch, predicts, OutcomeKind.NUMBERS)
 
 
 def _require_measurable(

@@ -86,7 +86,7 @@ def _group(scored: Scored, sample: Sample, value: str | None, rows: Rows, tests:
             for name, weight in zip(decision.values, tally, strict=True)
         }
         interval = inference.rate_interval(approved[rows].astype(np.float64), sample.weights[rows])
-    good, bad = (rows[(sample.y[rows] == y) & (sample.kind == "binary")] for y in (0, 1))
+    good, bad = (rows[(sample.y[rows] == y) & (sample.kind.has_bad_rate)] for y in (0, 1))
     good_approved = sample.mean(approved, good)
     return Group(
         value=value,

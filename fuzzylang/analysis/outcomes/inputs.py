@@ -32,7 +32,7 @@ def by_input(scored: Scored, sample: Sample) -> Iterator[InputUse]:
     points = _points(scored, sample.output)
     has_result = weights * ~np.isnan(sample.result)
     results = has_result * np.nan_to_num(sample.result)
-    y = sample.y if sample.kind == "binary" else np.full(len(weights), np.nan)
+    y = sample.y if sample.kind.has_bad_rate else np.full(len(weights), np.nan)
     bad, good = weights * (y == 1), weights * (y == 0)
     sizes = effective_rows(good), effective_rows(bad)
     enough = min(sizes) >= _ENOUGH_OF_EACH

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.errors import FuzzyError, counted, listing, nearest, option
 from fuzzylang.model.rulebase import Cell, Predicts, fold
 from fuzzylang.syntax import spelling
@@ -18,7 +19,7 @@ from fuzzylang.tables.numbers import BLANKS, Floats, plain_number
 from fuzzylang.tables.style import Style
 from fuzzylang.tables.table import Batch, Table
 
-Kind = Literal["binary", "classes", "numbers"]
+Kind = OutcomeKind | Literal["binary", "classes", "numbers"]
 Mask = NDArray[np.bool_]
 
 MOST_CLASSES = 50
@@ -52,6 +53,11 @@ class Target:
 
         return cls(column=target, bad=several(bad), good=several(good), output=output)
 
+    @property
+    def names_outcomes(self) -> bool:
+        """Whether the user named the column or its values, so that outcomes must be found."""
+        return bool(self.column or self.bad or self.good)
+
     def over(self, predicts: Predicts | None) -> Predicts:
         """The file's line, with whatever is stated here in its place."""
         if predicts is None:
@@ -82,7 +88,7 @@ class Outcomes:
     and `omitted` marks the rows left out, by cause.
     """
 
-    kind: Kind
+    kind: OutcomeKind
     column: str
     predicts: Predicts
     y: Floats
@@ -100,7 +106,7 @@ class Outcomes:
     def summary(self) -> str:
         known = self.y[~np.isnan(self.y)]
         said = f'"{self.column}": {counted(len(known), "outcome")}'
-        if self.kind == "binary":
+        if self.kind.has_bad_rate:
             said += f", {int(known.sum()):,} bad ({listing(map(spelling.cell, self.predicts.bad))})"
         causes = ", ".join(f"{rows:,} {cause}" for cause, rows in self.left_out.items())
         return f"{said}; left out: {causes}" if causes else said
@@ -119,9 +125,9 @@ def read_outcomes(
     `kind`: two values are binary, numbers are numbers, and the rest are classes in sorted order.
     """
     column = _OutcomeColumn(table, batch, predicts)
-    if predicts.bad or predicts.good or kind == "binary":
+    if predicts.bad or predicts.good or kind == OutcomeKind.BINARY:
         return column.binary()
-    if classes or kind == "classes":
+    if classes or kind == OutcomeKind.CLASSES:
         return column.classes(classes)
     if kind is None and len(column.spellings) <= 2:
         return column.binary()
@@ -181,7 +187,8 @@ class _OutcomeColumn:
             tuple(map(self._written, self.predicts.bad or bad)),
             tuple(map(self._written, self.predicts.good)),
         )
-        return replace(self._coded("binary", codes, "neither good nor bad"), predicts=predicts)
+        found = self._coded(OutcomeKind.BINARY, codes, "neither good nor bad")
+        return replace(found, predicts=predicts)
 
     def classes(self, classes: Sequence[str]) -> Outcomes:
         if not classes and len(self.spellings) > MOST_CLASSES:
@@ -198,7 +205,8 @@ class _OutcomeColumn:
                 f"\n  hint: if it holds good and bad outcomes, add {option('bad', 'VALUE')}"
             )
         self._require_two(key for key in self.spellings if key in codes)
-        return replace(self._coded("classes", codes, "not among the classes"), classes=classes)
+        found = self._coded(OutcomeKind.CLASSES, codes, "not among the classes")
+        return replace(found, classes=classes)
 
     def numbers(self, values: Floats) -> Outcomes:
         known = np.isfinite(values)
@@ -209,7 +217,7 @@ class _OutcomeColumn:
             )
         if np.ptp(values[known]) == 0:
             raise self._one_value(spelling.number(values[known][0]))
-        return self._outcomes("numbers", values, "not a number")
+        return self._outcomes(OutcomeKind.NUMBERS, values, "not a number")
 
     def _present(self, cells: Sequence[Cell], word: str) -> set[Cell]:
         """The keys of the good or the bad values. Some may be absent from the column, but not all,
@@ -246,7 +254,7 @@ class _OutcomeColumn:
         text = self.spellings.get(_key(cell), cell)
         return text if isinstance(text, str) and plain_number(text) is None else _key(cell)
 
-    def _coded(self, kind: Kind, codes: Mapping[Cell, float], cause: str) -> Outcomes:
+    def _coded(self, kind: OutcomeKind, codes: Mapping[Cell, float], cause: str) -> Outcomes:
         found = [
             codes.get(key, math.inf if key in self.spellings else math.nan)
             for key in self.keys.values()
@@ -254,7 +262,7 @@ class _OutcomeColumn:
         y = self.cells.replace_strict(list(self.keys), pl.Series(found), default=None).to_numpy()
         return self._outcomes(kind, y, cause)
 
-    def _outcomes(self, kind: Kind, y: Floats, cause: str) -> Outcomes:
+    def _outcomes(self, kind: OutcomeKind, y: Floats, cause: str) -> Outcomes:
         """`y` is NaN where a cell is blank, and infinite where it is left out for this cause."""
         malformed = np.isin(np.arange(len(y)), list(self.faults))
         omitted = {"no outcome": np.isnan(y) & ~malformed, cause: np.isinf(y) & ~malformed}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from fuzzylang.analysis.outcomes.inference import Calibration, Interval
-from fuzzylang.analysis.outcomes.reading import Kind
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.provenance import HeldOut
 from fuzzylang.analysis.records import plain
 
@@ -266,7 +266,7 @@ class Evaluation:
 
     output: str
     target: str | None
-    kind: Kind | None
+    kind: OutcomeKind | None
     verdicts: tuple[Assessment, ...] = ()
     training_table: bool = False
     held_out: HeldOut | None = None
@@ -302,6 +302,11 @@ class Evaluation:
     groups: tuple[Group, ...] = ()
     stability: tuple[Stability, ...] = ()
     remarks: tuple[str, ...] = ()
+
+    @property
+    def has_bad_rate(self) -> bool:
+        """Whether it was measured against good and bad outcomes."""
+        return bool(self.kind and self.kind.has_bad_rate)
 
     @property
     def all_scored(self) -> bool:

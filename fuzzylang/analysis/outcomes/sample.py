@@ -66,14 +66,14 @@ class Sample:
         self.known = ~np.isnan(self.y)
         self.measured = self.known & ~np.isnan(self.result)
         self.has_outcomes, self._total_weight = bool(self.known.any()), weights.sum()
-        self.classes = ("good", "bad") if self.kind == "binary" else outcomes.classes
+        self.classes = ("good", "bad") if self.kind.has_bad_rate else outcomes.classes
         self.observed, self.risk, self.predicted_class = self.y, self.result, self.result
         self.predicted: Floats | None = self.result
         self.cutoff: str | None = None
-        if self.kind == "classes":
+        if self.kind.has_classes:
             self.observed = np.where(self.measured, self.y == self.result, np.nan)
             self.predicted = None
-        if self.kind == "binary":
+        if self.kind.has_bad_rate:
             self.risk = self.result * bad_sign(output, "AUC")
             self.predicted = self._if_from_0_to_1(bad_probability(base, output, results))
             cutoff = self._cutoff(base, output, results)
@@ -84,20 +84,20 @@ class Sample:
         y, weights = self.y[rows], self.weights[rows]
         if not weights.any():
             return Figures()
-        if self.kind == "numbers":
+        if self.kind.has_amounts:
             found = {f.__name__: f(y, self.result[rows], weights) for f in _ERRORS}
             found["bias"] = metrics.mean(self.result[rows] - y, weights)
         else:
             matrix = self.confusion(rows)
             found = {f.__name__: f(matrix) for f in _ACCURACIES}
-        if self.kind == "classes":
+        if self.kind.has_classes:
             found["within_one"] = metrics.accuracy(matrix, within=1)
             found["majority_within_one"] = metrics.majority_accuracy(matrix, within=1)
-        if self.kind == "binary":
+        if self.kind.has_bad_rate:
             goods, bads = metrics.roc(y, self.risk[rows], weights)
             found |= {"auc": float(np.trapezoid(bads, goods)), "ks": np.abs(bads - goods).max()}
             found |= {"gini": 2 * found["auc"] - 1, "bad_rate": metrics.mean(y, weights)}
-        if self.kind == "binary" and self.predicted is not None:
+        if self.kind.has_bad_rate and self.predicted is not None:
             found |= {f.__name__: f(y, self.predicted[rows], weights) for f in _LOSSES}
             found["predicted_bad_rate"] = predicted = metrics.mean(self.predicted[rows], weights)
             size = inference.effective_rows(weights)
@@ -108,7 +108,7 @@ class Sample:
 
     def auc(self, among: Rows) -> inference.Estimate | None:
         rows = among[self.measured[among]]
-        if self.kind != "binary":
+        if not self.kind.has_bad_rate:
             return None
         return inference.auc_estimate(self.y[rows], self.risk[rows], self.weights[rows])
 
@@ -136,7 +136,7 @@ class Sample:
             predicted=predicted,
         )
         bad_rate = self.mean(self.y, measured)
-        if self.kind != "binary" or predicted is None or bad_rate is None:
+        if not self.kind.has_bad_rate or predicted is None or bad_rate is None:
             return found
         size = inference.effective_rows(self.weights[measured])
         p = inference.jeffreys_p(predicted, bad_rate, size)
@@ -144,7 +144,7 @@ class Sample:
 
     def roc(self) -> tuple[tuple[float, float], ...]:
         """The curve's corners, thinned evenly along its length."""
-        if self.kind != "binary":
+        if not self.kind.has_bad_rate:
             return ()
         goods, bads = metrics.roc(*(a[self.measured] for a in (self.y, self.risk, self.weights)))
         stops = np.searchsorted(goods + bads, np.linspace(0, 2, _CURVE_POINTS + 1))
@@ -153,7 +153,7 @@ class Sample:
 
     def bands(self) -> tuple[Band, ...]:
         """Tenths by risk. Rows with the same result stay together, so there may be fewer."""
-        if self.kind == "classes":
+        if self.kind.has_classes:
             return ()
         cuts = self._quantiles(np.arange(1, _BANDS) / _BANDS)
         places = np.searchsorted(cuts, self.risk)

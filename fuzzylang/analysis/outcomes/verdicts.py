@@ -16,7 +16,7 @@ from fuzzylang.analysis.outcomes.records import (
 from fuzzylang.analysis.outcomes.stability import ENOUGH_FOR_PSI
 from fuzzylang.errors import counted, listing
 
-Said = tuple[Level, str]
+Verdict = tuple[Level, str]
 
 _WEAK_AUC = 0.6
 _LARGE_AUC_DROP = 0.05
@@ -27,9 +27,7 @@ _SHIFTS: dict[str, Level] = {"shifted": "watch", "large shift": "fail"}
 _HELD_OUT = {"auc": "AUC", "accuracy": "accuracy", "rmse": "RMSE"}
 
 
-def verdicts(
-    found: Evaluation, rows: float, baseline_rows: float | None, baseline_is_training: bool
-) -> Iterator[Assessment]:
+def verdicts(found: Evaluation, rows: float, baseline_rows: float | None) -> Iterator[Assessment]:
     """`rows` and `baseline_rows` are the effective numbers of rows in the two tables."""
     if found.training_table:
         yield Assessment("training table", *_training(found))
@@ -44,10 +42,10 @@ def verdicts(
     if found.kind is None:
         said = "There are no outcomes, so ranking and calibration are not measured."
         yield Assessment("outcomes", "unknown", said)
-    if found.kind == "binary":
+    if found.has_bad_rate:
         yield Assessment("ranking", *_ranking(found))
         if baseline_rows is not None:
-            yield Assessment("ranking against baseline", *_auc_test(found, baseline_is_training))
+            yield Assessment("ranking against baseline", *_auc_test(found))
         yield Assessment("calibration", *_calibration(found))
         for output in found.grades if found.figures.jeffreys_p is not None else ():
             yield Assessment(f"calibration by {output}", *_grades(found, output))
@@ -66,7 +64,7 @@ def verdicts(
             yield Assessment(f"calibration by {column.by}", *_parts(parts, "group"))
 
 
-def _training(found: Evaluation) -> Said:
+def _training(found: Evaluation) -> Verdict:
     said = "This is the training table, so the figures measured on it flatter the rules."
     figures = found.held_out.figures if found.held_out else {}
     if not found.held_out or not (key := next((k for k in _HELD_OUT if k in figures), None)):
@@ -75,7 +73,7 @@ def _training(found: Evaluation) -> Said:
     return "watch", f"The figure to trust is {held_out}, from when the file was learned. {said}"
 
 
-def _ranking(found: Evaluation) -> Said:
+def _ranking(found: Evaluation) -> Verdict:
     auc, interval = found.figures.auc, found.figures.auc_interval
     if auc == 1 and found.measured >= ENOUGH_FOR_PSI:
         return "watch", "The ranking is perfect. Check that no input gives the outcome away."
@@ -96,7 +94,7 @@ def _ranking(found: Evaluation) -> Said:
     return "pass", f"The rules tell bad rows from good: {figure}."
 
 
-def _auc_test(found: Evaluation, baseline_is_training: bool) -> Said:
+def _auc_test(found: Evaluation) -> Verdict:
     if not (test := found.auc_test):
         return "unknown", "The two tables do not both have enough outcomes to compare their AUCs."
     figure = f"AUC {found.figures.auc:.3f} against {test.baseline_auc:.3f} ({_p(test.p)})"
@@ -105,12 +103,12 @@ def _auc_test(found: Evaluation, baseline_is_training: bool) -> Said:
     if test.difference > 0:
         return "pass", f"The ranking is better than on the baseline: {figure}."
     said = f"The ranking is worse than on the baseline: {figure}."
-    if baseline_is_training:
+    if test.baseline_is_training:
         said += " The file was learned from the baseline, so some fall is to be expected."
     return "fail" if -test.difference >= _LARGE_AUC_DROP else "watch", said
 
 
-def _calibration(found: Evaluation) -> Said:
+def _calibration(found: Evaluation) -> Verdict:
     f = found.figures
     p, predicted, observed = f.jeffreys_p, f.predicted_bad_rate, f.bad_rate
     if p is None or predicted is None or not observed:
@@ -130,18 +128,18 @@ def _calibration(found: Evaluation) -> Said:
     return "fail" if large else "watch", f"The rules understate risk: {said}"
 
 
-def _grades(found: Evaluation, output: str) -> Said:
+def _grades(found: Evaluation, output: str) -> Verdict:
     return _parts({name: part.verdict for name, part in found.grades[output].items()}, "value")
 
 
-def _period_calibration(found: Evaluation) -> Said:
+def _period_calibration(found: Evaluation) -> Verdict:
     level, said = _parts({period.period: period.calibration for period in found.periods}, "period")
     if young := [p.period for p in found.periods if p.calibration and 2 * p.measured < p.rows]:
         said += f" Most outcomes are unknown in {_some(young)}, so those known may mislead."
     return level, said
 
 
-def _parts(parts: dict[str, inference.Calibration | None], noun: str) -> Said:
+def _parts(parts: dict[str, inference.Calibration | None], noun: str) -> Verdict:
     judged = {name: v for name, v in parts.items() if v not in (None, "too few rows")}
     if not judged:
         return "unknown", f"No {noun} has enough outcomes to judge its predicted bad rate."
@@ -155,7 +153,7 @@ def _parts(parts: dict[str, inference.Calibration | None], noun: str) -> Said:
     return "pass", f"The predicted bad rate is in line for each {noun} with enough outcomes."
 
 
-def _inputs(found: Evaluation) -> Said:
+def _inputs(found: Evaluation) -> Verdict:
     ranked = sorted(found.inputs, key=lambda input: -(input.information_value or 0))
     said = (
         f"{ranked[0].name} is the strongest (information value {ranked[0].information_value:.2f})."
@@ -167,7 +165,7 @@ def _inputs(found: Evaluation) -> Said:
     return "pass", f"{said} Every input is predictive alone."
 
 
-def _stability(found: Evaluation, rows: float) -> Said:
+def _stability(found: Evaluation, rows: float) -> Verdict:
     if rows < ENOUGH_FOR_PSI:
         return "unknown", f"A table has under {ENOUGH_FOR_PSI} rows, so its PSI is mostly chance."
     own = next(each for each in found.stability if each.name == found.output)
@@ -185,7 +183,7 @@ def _stability(found: Evaluation, rows: float) -> Said:
     return "watch" if moved else "pass", f"{own.name} {state} (PSI {own.psi:.3f}). {inputs}"
 
 
-def _periods(found: Evaluation) -> Said:
+def _periods(found: Evaluation) -> Verdict:
     judged = [p for p in found.periods if p.psi is not None and p.verdict != "reference"]
     notes = ""
     if few := [p.period for p in found.periods if p.verdict == "too few rows"]:
@@ -214,7 +212,7 @@ def _periods(found: Evaluation) -> Said:
     return _SHIFTS[worst.verdict], said + notes
 
 
-def _fairness(found: Evaluation, column: Fairness) -> Said:
+def _fairness(found: Evaluation, column: Fairness) -> Verdict:
     if not found.decision:
         said = "The file makes no decision, so there are no approval rates to compare."
         if explained := [group for group in column.groups if group.gap_inputs and group.result_gap]:

@@ -24,6 +24,11 @@ def wrapped(prefix: str, items: Sequence[str], end: str = "") -> str:
 
 def amount(number: float, feature: Feature | None) -> str:
     """A number as the feature's cells have it."""
-    if feature and feature.percent and number:
-        return f"{Decimal(repr(float(number))).scaleb(2):f}%"
+    return spelt_number(number, percent=bool(feature and feature.percent))
+
+
+def spelt_number(number: float, percent: bool) -> str:
+    """A number for a rule file. With `percent`, 0.35 is written 35%."""
+    if percent and number:
+        return f"{Decimal(spelling.number(number)).scaleb(2):f}%"
     return spelling.number(number)

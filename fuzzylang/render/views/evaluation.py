@@ -6,6 +6,7 @@ A page is for passing on, so it hides small counts. Text and workbooks have ever
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.records import Assessment, Evaluation
 from fuzzylang.errors import counted, listing, option
 from fuzzylang.render.breakdowns import show_fairness, show_inputs, show_periods
@@ -36,7 +37,7 @@ def show(found: Evaluation, sheet: Sheet) -> None:
         sheet.table(["", ">", ""], figures(found))
         show_cutoff(found, sheet)
     _auc_test(found, sheet)
-    if found.kind == "classes":
+    if found.kind and found.kind.has_classes:
         _confusion(sheet, found)
     _calibration(found, sheet, hide=False)
     _rules(sheet, found)
@@ -116,7 +117,7 @@ def row_counts(found: Evaluation, hide: bool = False) -> Iterator[str]:
     said = f"{counted(found.rows, 'row')}: {usable}, {found.unscored:,} unscored"
     yield said + (f", {left_out:,} left out" if left_out else "")
     if found.unscored:
-        rate = found.unscored_observed if found.kind == "binary" and not hide else None
+        rate = found.unscored_observed if found.has_bad_rate and not hide else None
         bad_rate = "" if rate is None else f"; their bad rate is {percent(rate)}"
         yield f"unscored: {_causes(found.unscored_causes, hide)}{bad_rate}"
     if left_out:
@@ -136,9 +137,7 @@ def figures(found: Evaluation) -> Iterator[tuple[str, str, str]]:
         auc, rows = decimal(found.held_out.figures["auc"]), found.held_out.rows
         yield "Held-out AUC", auc, f"on {rows}; the rest are on the training table, and flatter"
     if found.kind:
-        yield from {"binary": _binary, "classes": _accuracies, "numbers": _errors}[found.kind](
-            found
-        )
+        yield from _FIGURES[found.kind](found)
 
 
 def show_cutoff(found: Evaluation, sheet: Sheet) -> None:
@@ -208,7 +207,7 @@ def _calibration(found: Evaluation, sheet: Sheet, hide: bool) -> None:
         bands = [(_span(band.low, band.high), band) for band in found.calibration]
         # On a page a band goes by its number, since its ends are two applicants' own results.
         numbered = [(str(at), band) for at, band in enumerate(found.calibration, 1)]
-        title = "Band, the best first" if hide and found.kind == "binary" else found.output
+        title = "Band, the best first" if hide and found.has_bad_rate else found.output
         show_slices(found, sheet, title, numbered if hide else bands, hide)
     for output, grades in found.grades.items():
         sheet.heading(f"By {output}")
@@ -242,7 +241,7 @@ def _accuracies(found: Evaluation) -> Iterator[tuple[str, str, str]]:
     f, sizes = found.figures, [sum(row) for row in found.confusion]
     always = f'always saying "{found.classes[sizes.index(max(sizes))]}" gets'
     yield "Accuracy", percent(f.accuracy), f"{always} {percent(f.majority_accuracy)}"
-    if found.kind == "classes":
+    if f.within_one is not None:
         majority = percent(f.majority_within_one)
         yield "Within one grade", percent(f.within_one), f"{always} {majority}"
     chance = percent(1 / sum(size > 0 for size in sizes))
@@ -255,6 +254,13 @@ def _errors(found: Evaluation) -> Iterator[tuple[str, str, str]]:
     yield "RMSE", amount(f.rmse), "the same, with large errors counting more"
     yield "Bias", amount(f.bias), "the mean result less the mean outcome"
     yield "R²", decimal(f.r2), "1 is perfect; the mean outcome for all gets 0"
+
+
+_FIGURES = {
+    OutcomeKind.BINARY: _binary,
+    OutcomeKind.CLASSES: _accuracies,
+    OutcomeKind.NUMBERS: _errors,
+}
 
 
 def _confusion(sheet: Sheet, found: Evaluation) -> None:

@@ -103,7 +103,8 @@ def _change(change: InputChange) -> str:
 
 def _more(page: Sheet, count: int, noun: str) -> None:
     if count:
-        page.line(f"and {counted(count, f'more {noun}')}; {option('all', True)} shows them", "dim")
+        advice = f"{option('everything', True)} shows them"
+        page.line(f"and {counted(count, f'more {noun}')}; {advice}", "dim")
 
 
 def _fact(fact: FactValue) -> list[str]:

@@ -11,9 +11,10 @@ from fuzzylang.analysis.diff.records import (
     PairedMeasure,
     PerformanceChange,
 )
-from fuzzylang.analysis.explain.words import figure, shown
+from fuzzylang.analysis.explain.words import shown
 from fuzzylang.errors import counted, listing
 from fuzzylang.model.rulebase import Cell, RuleBase
+from fuzzylang.render.figures import percent
 from fuzzylang.render.sheet import Sheet
 
 _NONE = "no result"
@@ -30,7 +31,7 @@ _MEASURES = {
 
 
 def show_impact(found: Diff, impact: Impact, sheet: Sheet) -> None:
-    share = f" ({_percent(impact.changed / impact.rows)})" if impact.changed else ""
+    share = f" ({percent(impact.changed / impact.rows)})" if impact.changed else ""
     sheet.heading(f"Effect: {impact.changed:,} of {counted(impact.rows, 'row')} change{share}")
     for words, causes in (
         ("No longer scored: {} ({}).", impact.lost),
@@ -99,7 +100,7 @@ def _migrations(output: OutputImpact, sheet: Sheet) -> None:
         (
             [
                 *(_NONE if value is None else value for value in (move.old, move.new)),
-                *(f"{move.rows:,}", f"{sizes[move.old]:,}", _percent(move.bad_rate)),
+                *(f"{move.rows:,}", f"{sizes[move.old]:,}", percent(move.bad_rate)),
             ]
             for move in moves
             if move in largest
@@ -116,7 +117,7 @@ def _causes(found: Diff, impact: Impact, sheet: Sheet) -> None:
         )
         shares = [cause.movement, cause.decisions, cause.results]
         shares.append(cause.rows if shares == [None] * 3 else None)
-        return [str(cause.change + 1), words, *(_percent(share or None) for share in shares)]
+        return [str(cause.change + 1), words, *(percent(share or None) for share in shares)]
 
     if len(found.changes) == 1 or not (impact.causes or impact.untried):
         return
@@ -145,7 +146,7 @@ def _movers(base: RuleBase, impact: Impact, sheet: Sheet) -> None:
 
 
 def show_performance(quality: PerformanceChange, sheet: Sheet) -> None:
-    bad = "" if quality.bad_rate is None else f", {_percent(quality.bad_rate)} bad"
+    bad = "" if quality.bad_rate is None else f", {percent(quality.bad_rate)} bad"
     outputs = " → ".join(dict.fromkeys((quality.old_output, quality.output)))
     sheet.heading(f'{outputs} against "{quality.target}": {counted(quality.rows, "row")}{bad}')
     sheet.table(
@@ -154,7 +155,7 @@ def show_performance(quality: PerformanceChange, sheet: Sheet) -> None:
     if quality.swapped_in and quality.swapped_out:
         swaps = (
             f"{way} {counted(swap.rows, 'row')}"
-            + ("" if swap.bad_rate is None else f", {_percent(swap.bad_rate)} bad")
+            + ("" if swap.bad_rate is None else f", {percent(swap.bad_rate)} bad")
             for way, swap in (("in", quality.swapped_in), ("out", quality.swapped_out))
         )
         sheet.line(f"Swapped {'; '.join(swaps)} ({quality.swap}).")
@@ -167,9 +168,3 @@ def measure_cells(measure: PairedMeasure) -> list[str]:
     verdict = ("better" if sign * step > 0 else "worse") if clear else "no clear change"
     interval = "" if math.isnan(measure.low) else f"{measure.low:+.4f} to {measure.high:+.4f}"
     return [name, f"{measure.old:.4f}", f"{measure.new:.4f}", f"{step:+.4f}", interval, verdict]
-
-
-def _percent(share: float | None) -> str:
-    if share is None:
-        return ""
-    return f"{share:.1%}" if share >= 0.001 or not share else f"{figure(100 * share, 1)}%"

@@ -145,7 +145,7 @@ def _restated(base: RuleBase, names: set[str], shift: float, period: float) -> I
         if isinstance(node, nodes.Assignment) and node.value and node.name.text in names:
             cell = literals.cell(node.value)
             if cast(Input, base.variables[node.name.text]).type == "date":
-                if (day := dates.by_spelling(str(cell), "ymd")) < math.inf:
+                if (day := dates.by_spelling(str(cell), "dmy")) < math.inf:
                     yield edits.Edit(node.value.span, spelling.text(_months_later(day, steps)))
             elif not isinstance(cell, str) and 0 <= cell <= period:
                 yield edits.Edit(

@@ -64,7 +64,7 @@ def transfer(
     extended = inputs.with_inputs(with_categories, table, batch, settings.add_input, settings.keep)
     observed = Observed.read(extended, table, settings, through_cutoffs=True)
     as_is = base if _scores_all(observed, base) else with_categories
-    if observed.fitted_output.values or observed.outcomes.kind == "classes":
+    if observed.fitted_output.values or observed.outcomes.kind.has_classes:
         found = _of_classes(observed, extended, settings, progress)
         result = as_is if not found.changed else found.base
         return _recorded(
