@@ -1,7 +1,7 @@
 """What the views of `tune`, `transfer` and `reduce` share."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fuzzylang.analysis.outcomes.records import Figures
@@ -12,6 +12,7 @@ from fuzzylang.learn.refit.level import LevelShift
 from fuzzylang.learn.refit.results import BeforeAndAfter, Refitted
 from fuzzylang.render.sheet import Sheet
 
+NO_GAIN = "no gain: no edit improved the fit on rows that it was not fitted to"
 _FIGURES = {
     "auc": "AUC",
     "brier": "Brier score",
@@ -25,8 +26,9 @@ _FIGURES = {
 }
 
 
-def show_notes(found: Refitted, sheet: Sheet) -> None:
-    for note in (*reading_remarks(found.table), *found.notes):
+def show_notes(found: Refitted, sheet: Sheet, findings: Iterable[str] = ()) -> None:
+    """How the table was read, the edits that were made, any further `findings`, and the level."""
+    for note in (*reading_remarks(found.table), *found.notes, *findings):
         sheet.plain(note)
     if found.shift:
         _show_shift(found.shift, sheet)

@@ -73,6 +73,12 @@ def test_a_pair_has_its_first_input_across(drawn):
     assert np.allclose(image.get_array(), 100 + np.clip((a - 2) / 4, 0, 1) * (8 - 4 * b))
 
 
+def test_a_value_on_a_round_edge_is_in_the_bar_that_starts_there():
+    rules = fuzzylang.parse("input x\n    range 0 to 1\n    high = rising(0, 1)\noutput y = x")
+    edges, shares = ReportData(rules.scorer, {"x": [0.3] * 200}).scale("x").histogram
+    assert edges[shares.argmax()] == 0.3
+
+
 def test_a_histogram_is_of_what_rules_see_and_hides_small_bars():
     text = "input x\n  range 0 to 10\n  scale 2\n  missing codes 4\n  when missing use 9\n"
     rules = fuzzylang.parse(text + "output y = x")

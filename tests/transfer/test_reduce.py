@@ -5,7 +5,9 @@ import pytest
 
 import fuzzylang
 from fuzzylang.analysis.outcomes import metrics
+from fuzzylang.analysis.provenance import held_out
 from fuzzylang.learn.refit.reduction import dice
+from fuzzylang.render import render
 from tests.transfer.populations import SOURCE, applicants, is_sound, with_outcomes
 
 LEAN = SOURCE.replace("THEN score -= 5\n", "THEN score -= 5 LOCKED\n")
@@ -45,7 +47,15 @@ def test_a_rule_for_a_case_that_the_data_lacks_stays(points):
     text = LEAN + f"veteran: IF jobs > 50 THEN score -= {points}\n"
     found = reduced(text)
     assert found.text == text
-    assert "kept veteran: a rule that never fires" in found.notes[0]
+    assert "kept veteran: a rule that never fires" in render(found)
+
+
+def test_the_held_out_figure_of_a_transferred_file_is_replaced():
+    found = reduced("# Held out (5 folds of 400 rows): AUC 0.99\n" + SLIGHT)
+    assert "# An earlier version, held out (5 folds of 400 rows): AUC 0.99" in found.text
+    assert held_out(found.base).figures["auc"] == pytest.approx(
+        found.comparison.after.auc, abs=1e-4
+    )
 
 
 def test_a_rule_that_a_test_needs_stays():

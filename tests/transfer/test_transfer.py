@@ -34,7 +34,7 @@ def results(text, frame, output="pd"):
 def test_the_same_population_changes_nothing():
     found = moved(SAME)
     assert found.text == SOURCE
-    assert any("no gain" in note for note in found.notes)
+    assert "no gain" in render(found)
 
 
 @pytest.mark.parametrize("start", range(0, 400, 50))
@@ -99,7 +99,7 @@ def test_a_scale_comes_before_the_one_that_is_there():
     frame = PEOPLE.with_columns(pl.col("income") * 8)
     once = moved(frame, scale=["income=0.5"])
     assert changed_lines(SOURCE, once.text) == ["    scale 0.5"]
-    assert "only stage 1" in once.notes[-1]
+    assert "only stage 1" in render(once)
     twice = moved(frame, once.text, scale={"income": 0.25})
     assert results(twice.text, frame) == pytest.approx(results(SOURCE, PEOPLE))
 

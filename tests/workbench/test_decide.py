@@ -16,6 +16,11 @@ def test_a_typed_figure_finds_its_cutoff(server, small_book):
     assert (chosen["approved"], chosen["bad_rate"]) == (80, 10 / 80)
 
 
+def test_a_message_names_a_control_without_a_placeholder(server, small_book):
+    failure = server.job("strategy", **small_book, goal={"gain": "100"})["failure"]
+    assert failure["message"].startswith("a profit needs “Loss” too")
+
+
 def test_a_move_changes_one_number_whatever_the_line_endings(server, small_book, folder):
     (folder / "rules.fuzz").write_bytes(small_book["text"].replace("\n", "\r\n").encode())
     moved = server("move-cutoff", **small_book, cutoff=35)

@@ -49,13 +49,6 @@ class Prior(NamedTuple):
     each: float
     penalty: float = 0.0
 
-    def __str__(self) -> str:
-        if self.each:
-            return f"each conclusion may move by about {self.each:g} in log-odds"
-        if self.slope:
-            return "scores are only shifted and stretched, all together"
-        return "scores are only shifted, all alike" if self.level else "no conclusion moves"
-
 
 PRIORS = (
     Prior(0, 0, 0),

@@ -19,6 +19,11 @@ def is_learned(base: RuleBase) -> bool:
     return bool(re.search(r"^\ufeff?# Learned from ", base.source.text, re.M))
 
 
+def has_record(base: RuleBase) -> bool:
+    """Whether its opening comment says how it was fitted, which a refit must then keep true."""
+    return is_learned(base) or bool(_HELD_OUT.search(base.source.text))
+
+
 def with_record(
     base: RuleBase,
     observed: Observed,

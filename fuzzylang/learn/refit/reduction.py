@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from fuzzylang.engine.graph import Graph
-from fuzzylang.errors import counted, listing
+from fuzzylang.errors import counted
 from fuzzylang.learn.arrays import Floats, Rows
 from fuzzylang.learn.fitting.ridge import gram
 from fuzzylang.learn.refit import refine, rules, trimming
 from fuzzylang.learn.refit.conclusions import ConclusionFit, Prior, conclusions
 from fuzzylang.learn.refit.constraints import with_values
 from fuzzylang.learn.refit.fates import RuleFate, supports
-from fuzzylang.learn.refit.header import is_learned, with_record
+from fuzzylang.learn.refit.header import has_record, with_record
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.learn.refit.parameters import Parameter, ParameterRole, rewrite, rule_label
 from fuzzylang.learn.refit.results import Reduced, compared
@@ -50,24 +50,16 @@ def reduce(base: RuleBase, table: Table, settings: ReduceSettings, progress: Pro
         replace(reducer.gone[at], support=support[reducer.rules[at].span])
         for at in sorted(reducer.gone)
     ]
-    notes = []
+    loss_change = 0.0
     if gone:
         loss = observed.problem(base, [], unseen).loss
         before, after = (
             loss(observed.scores(b, observed.usable[seen], unseen)) + 1e-12 for b in (base, result)
         )
-        left = f"{len(result.rules):,} of {counted(len(base.rules), 'rule')} left"
-        notes = [f"{left}; the loss on those held-out rows changes by {after / before - 1:+.2%}"]
-    if idle := [f"`{name}`" for name in base.variables if name not in result.variables]:
-        notes.append(f"took out {listing(idle, 'and')}, which nothing reads any more")
+        loss_change = after / before - 1
     rare = [reducer.rules[at] for at in reducer.rare if at not in reducer.gone]
-    if idle := [rule_label(base, rule) for rule in rare if not support[rule.span]]:
-        why = "a rule that never fires in this data may guard a rare case"
-        notes.append(f"kept {listing(idle, 'and')}: {why}")
-    if seldom := [rule_label(base, rule) for rule in rare if support[rule.span]]:
-        notes.append(f"kept {listing(seldom, 'and')}: too few rows fire to judge by")
     comparison = compared(observed, result, unseen)
-    if gone and is_learned(base):
+    if gone and has_record(base):
         record = f"Reduced from {counted(len(base.rules), 'rule')} to {len(result.rules):,}."
         result = with_record(result, observed, record, comparison.after, len(unseen))
     return Reduced(
@@ -75,10 +67,11 @@ def reduce(base: RuleBase, table: Table, settings: ReduceSettings, progress: Pro
         base=result,
         table=table,
         target=settings.stated,
-        notes=notes,
         interrupted=progress.stopped,
         rules=gone,
+        rare={rule_label(base, rule): support[rule.span] for rule in rare},
         comparison=comparison,
+        loss_change=loss_change,
     )
 
 

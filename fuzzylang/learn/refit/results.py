@@ -12,6 +12,7 @@ from fuzzylang.analysis.outcomes.records import Figures
 from fuzzylang.errors import FuzzyError
 from fuzzylang.learn.arrays import Floats, Rows
 from fuzzylang.learn.fitting.search import Generation
+from fuzzylang.learn.refit.conclusions import Prior
 from fuzzylang.learn.refit.fates import RuleFate
 from fuzzylang.learn.refit.level import LevelShift
 from fuzzylang.learn.refit.observed import Observed
@@ -66,7 +67,7 @@ class Refitted:
     base: RuleBase
     table: Table
     target: Target
-    notes: Sequence[str]
+    notes: Sequence[str] = ()
     interrupted: bool = False
     shift: LevelShift | None = None
 
@@ -97,19 +98,45 @@ class Tuned(Refitted):
 
 @dataclass(frozen=True, kw_only=True)
 class Reduced(Refitted):
-    """`rules` are those that went."""
+    """`rules` were merged or dropped. `loss_change` is the relative change in held-out loss.
+
+    `rare` has the rules that were kept for firing too seldom to judge, with their counts of rows.
+    """
 
     rules: list[RuleFate]
+    rare: Mapping[str, int]
     comparison: BeforeAndAfter
+    loss_change: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransferFit:
+    """How a transfer refitted the rules. Validation over so many `subsets` chose the `prior`.
+
+    `outcomes` sums up the outcome column, and `unscored` rows were left out for having no result.
+    `sample` is the number of rows fitted, if not all were. `kept_scale` names an output that is no
+    probability, and so kept its mean and spread.
+    """
+
+    outcomes: str
+    unscored: int
+    sample: int | None
+    subsets: int
+    prior: Prior
+    gained: bool
+    kept_scale: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Transferred(Refitted):
     """`figures` are cross-validated: of the original, a model from scratch, and the new file.
 
-    An output with classes has a `comparison` on held-out rows in their place.
+    An output with classes has a `comparison` on held-out rows in place of those and of the `fit`.
+    `no_outcomes` says why only columns and scales were changed, if that is so.
     """
 
+    no_outcomes: str | None = None
+    fit: TransferFit | None = None
     comparison: BeforeAndAfter | None = None
     rules: list[RuleFate] = field(default_factory=list)
     figures: Mapping[Candidate, Figures] = field(default_factory=dict)

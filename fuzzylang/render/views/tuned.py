@@ -1,7 +1,7 @@
 """What `tune` did."""
 
 from fuzzylang.learn.refit.results import Tuned
-from fuzzylang.render.refits import show_comparison, show_notes
+from fuzzylang.render.refits import NO_GAIN, show_comparison, show_notes
 from fuzzylang.render.sheet import Sheet
 
 
@@ -11,4 +11,4 @@ def show(found: Tuned, sheet: Sheet) -> None:
     if found.interrupted:
         sheet.plain("Interrupted: this is the best that was found so far.")
     elif not found.changed:
-        sheet.plain("no gain: no edit improved the fit on rows that it was not fitted to")
+        sheet.plain(NO_GAIN)

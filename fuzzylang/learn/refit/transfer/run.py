@@ -1,35 +1,33 @@
 """`transfer` from end to end: fit the file to the new columns, refit its rules, and measure it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from fuzzylang.analysis.outcomes.evaluation import has_column
 from fuzzylang.analysis.outcomes.ranking import choose
 from fuzzylang.analysis.outcomes.reading import Target
 from fuzzylang.analysis.outcomes.records import Figures
-from fuzzylang.errors import FuzzyError, counted, listing, option
-from fuzzylang.learn.arrays import Rows
+from fuzzylang.errors import FuzzyError, counted, option
 from fuzzylang.learn.refit import refine, trimming
 from fuzzylang.learn.refit.fates import fates
 from fuzzylang.learn.refit.header import with_comment, with_record
 from fuzzylang.learn.refit.level import level_shift
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.learn.refit.prediction import PredictionForm
-from fuzzylang.learn.refit.results import Transferred, Tuned
+from fuzzylang.learn.refit.results import TransferFit, Transferred, Tuned
 from fuzzylang.learn.refit.safety import SafetyCheck
 from fuzzylang.learn.refit.settings import TransferSettings, TuneSettings
 from fuzzylang.learn.refit.transfer import additions, columns, inputs, scales
-from fuzzylang.learn.refit.transfer.adapting import Adapter
+from fuzzylang.learn.refit.transfer.adapting import Adapted, Adapter
 from fuzzylang.learn.refit.transfer.measuring import cross_validated
 from fuzzylang.learn.refit.tuning.run import improved
 from fuzzylang.learn.stages import Progress
 from fuzzylang.model.rulebase import Input, RuleBase
 from fuzzylang.syntax import spelling
 from fuzzylang.tables import headers
-from fuzzylang.tables.cells import show_cell
 from fuzzylang.tables.numbers import BLANKS
 from fuzzylang.tables.table import Batch, Table
 
@@ -57,9 +55,10 @@ def transfer(
         Transferred, original=original, table=table, target=settings.stated, notes=notes
     )
     if why:
-        notes.append(f"{why}: only stage 1 (columns and scales) was run, and no rule was refitted")
         record = "Transferred to another population's columns, with no outcomes to fit."
-        return transferred(base=base if base is original else with_comment(base, [record]))
+        return transferred(
+            base=base if base is original else with_comment(base, [record]), no_outcomes=why
+        )
     _refuse_outcome_as_input(base, table, settings)
     extended = inputs.with_inputs(with_categories, table, batch, settings.add_input, settings.keep)
     observed = Observed.read(extended, table, settings, through_cutoffs=True)
@@ -90,13 +89,12 @@ def transfer(
     places = np.sort(shuffled[:_MOST_ROWS])
     adapted = adapter.adapt(places)
     result = as_is if adapted.base is extended else trimming.tidied(adapted.base, with_categories)
-    notes += [observed.outcomes.summary(), *_remarks(adapter, base, result, places), *adapted.notes]
-    notes.append(f"chosen by {settings.subsets}-fold validation: {adapted.prior}")
-    if adapted.base is extended:
-        notes.append("no gain: no edit improved the fit on rows that it was not fitted to")
+    problem = adapter.refit(extended, observed.usable[places]).problem
+    notes += [*refine.pinned_note(problem, refine.movable(problem)), *adapted.notes]
     figures = cross_validated(adapter, as_is, places, settings.folds, progress)
     unrecorded = transferred(
         base=result,
+        fit=_fit(adapter, adapted, len(places)),
         rules=fates(observed, as_is, result),
         figures=figures,
         interrupted=progress.stopped,
@@ -140,8 +138,7 @@ def _with_outcomes(base: RuleBase, table: Table, batch: Batch, target: Target) -
     if not (target.column or target.bad or any(output.predicts for output in base.outputs)):
         return nobody, f"neither {option('target')} nor a `predicts` line names the outcomes"
     column = choose(base, target).predicts.column
-    stated = target.column or column in (table.reading.columns or {})
-    if not (stated or headers.candidates(column, table.headers)):
+    if not (target.column or has_column(table, column)):
         return nobody, f"{table.name} has no outcomes, in a column {spelling.text(column)}"
     cells = batch.text(table.find(column)).str.strip_chars().str.to_lowercase()
     rows = (~cells.is_in(list(BLANKS))).fill_null(False).to_numpy()
@@ -190,20 +187,16 @@ def _scores_all(observed: Observed, base: RuleBase) -> bool:
     return not np.isnan(results[observed.usable]).any()
 
 
-def _remarks(adapter: Adapter, base: RuleBase, result: RuleBase, places: Rows) -> Iterator[str]:
+def _fit(adapter: Adapter, adapted: Adapted, rows: int) -> TransferFit:
     observed = adapter.observed
-    wanted = ~np.isnan(observed.outcomes.y) & (observed.weights > 0)
-    if unscored := int(wanted.sum()) - len(observed.usable):
-        yield f"left out {counted(unscored, 'row')} with no result: `infer` says why"
-    if len(places) < len(observed.usable):
-        yield f"fitted to {counted(len(places), 'row')}, drawn at random"
-    for name, variable in result.variables.items():
-        if name not in base.variables:
-            yield f"new rules read the new input `{name}`"
-        elif new := listing(map(show_cell, variable.values[len(base.variables[name].values) :])):
-            yield f"`{name}` now accepts {new}, which the source never saw"
-    problem = adapter.refit(adapter.base, observed.usable[places]).problem
-    yield from refine.pinned_note(problem, refine.movable(problem))
-    if observed.prediction.form is PredictionForm.CALIBRATED:
-        name = observed.fitted_output.name
-        yield f"`{name}` is no probability, so it keeps its mean and spread"
+    with_outcome = ~np.isnan(observed.outcomes.y) & (observed.weights > 0)
+    is_calibrated = observed.prediction.form is PredictionForm.CALIBRATED
+    return TransferFit(
+        outcomes=observed.outcomes.summary(),
+        unscored=int(with_outcome.sum()) - len(observed.usable),
+        sample=rows if rows < len(observed.usable) else None,
+        subsets=adapter.subsets,
+        prior=adapted.prior,
+        gained=adapted.base is not adapter.base,
+        kept_scale=observed.fitted_output.name if is_calibrated else None,
+    )
