@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from fuzzylang.api.loaded import Loaded
+from fuzzylang.editing.cached_table import CachedTable
 from fuzzylang.editing.changes import variable_named
 from fuzzylang.editing.columns import ColumnSummary, applicant_in, summarise
 from fuzzylang.editing.declaring import NewInput
 from fuzzylang.editing.drawing import Drawing, draw
 from fuzzylang.editing.effect import Effect, Version, effect
 from fuzzylang.editing.firing import RuleFiring, rule_firings
-from fuzzylang.editing.held import HeldTable
 from fuzzylang.editing.new_rules import NewClause
 from fuzzylang.errors import FuzzyError
 from fuzzylang.tables.reader import open_table
@@ -43,12 +43,12 @@ class Portfolio:
     ) -> None:
         reading = Reading(sheet, encoding, separator, header, decimal, dates, columns)
         wanted = [input.column for input in rules.base.inputs] if rules else []
-        self._held = HeldTable(open_table(frame, wanted, reading))
-        self._version = lru_cache(maxsize=3)(partial(Version, self._held))
+        self._cached = CachedTable(open_table(frame, wanted, reading))
+        self._version = lru_cache(maxsize=3)(partial(Version, self._cached))
 
     def lacking(self, rules: Loaded) -> list[str]:
         """The inputs for which it has no column, or several."""
-        return self._held.lacking({input.name: input.column for input in rules.base.inputs})
+        return self._cached.lacking({input.name: input.column for input in rules.base.inputs})
 
     def effect(self, old: Loaded | None, new: Loaded) -> Effect:
         """Approval rate, bad rate and AUC before and after, and the applicants who swap.
@@ -63,7 +63,7 @@ class Portfolio:
 
     def firings(self, rules: Loaded) -> list[RuleFiring]:
         """How often each rule fires, and the bad rate where it does."""
-        return rule_firings(self._held, rules.scorer, self._version(rules.scorer))
+        return rule_firings(self._cached, rules.scorer, self._version(rules.scorer))
 
     def drawing(
         self, rules: Loaded, variable: str, *, ends: tuple[float, float] | None = None
@@ -74,14 +74,14 @@ class Portfolio:
         if values is None:
             reading = rules.scorer.graph.readings[variable]
             wanted = (reading.value, reading.blank, reading.unknown, reading.failed)
-            value, *gaps = self._held.values(rules.scorer, dict(enumerate(wanted))).values()
+            value, *gaps = self._cached.values(rules.scorer, dict(enumerate(wanted))).values()
             values = np.where(np.any(gaps, axis=0), np.nan, value)
         return draw(rules.base, drawn, ends, values, version.bad)
 
     def column(self, header: str) -> ColumnSummary:
         """What a column holds, and the input that would read it."""
-        return summarise(self._held, header)
+        return summarise(self._cached, header)
 
     def applicant(self, rules: Loaded, row: int) -> dict[str, str]:
         """A row's cells by input, to give to `explain`. The first row is 1."""
-        return applicant_in(self._held.scored(rules.scorer), row)
+        return applicant_in(self._cached.scored(rules.scorer), row)

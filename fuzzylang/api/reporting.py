@@ -76,7 +76,7 @@ class Reporting(Loaded):
         from fuzzylang.render.provenance import provenance
         from fuzzylang.render.report_data import ReportData
         from fuzzylang.render.report_page import report_page
-        from fuzzylang.render.validation import Questions
+        from fuzzylang.render.validation import ValidationRequest
 
         if isinstance(challenger, str | PathLike):
             challenger = Loaded(build.load(challenger))
@@ -88,7 +88,7 @@ class Reporting(Loaded):
                 challenger and challenger.base.source.name,
             ]
             refuse_overwrite(Path(path), [Path(f) for f in read if isinstance(f, str | PathLike)])
-        asked = Questions(
+        asked = ValidationRequest(
             target=Target.of(target, bad, good, output),
             weight=weight,
             by=several(by),
@@ -135,10 +135,10 @@ class Reporting(Loaded):
         from fuzzylang.analysis.outcomes.evaluation import several
         from fuzzylang.analysis.outcomes.reading import Target
         from fuzzylang.render.report_data import ReportData
-        from fuzzylang.render.validation import Questions
+        from fuzzylang.render.validation import ValidationRequest
 
         said = Target.of(target, bad, good, output)
-        asked = Questions(target=said, weight=weight, by=several(by), period=period)
+        asked = ValidationRequest(target=said, weight=weight, by=several(by), period=period)
         reading = Reading(sheet, encoding, separator, header, decimal, dates, columns)
         with reporting_to(progress, cancelled):
             return ReportData(self.scorer, data, asked, reading).picture(names)

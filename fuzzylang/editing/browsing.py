@@ -52,7 +52,7 @@ class RowSelection:
 
 @dataclass(frozen=True)
 class ScoredColumn:
-    """`letters` is the length of the longest among a sample of its cells."""
+    """A column of the results. `letters` is the length of its longest cell, in a sample."""
 
     name: str
     kind: CellKind
@@ -77,7 +77,10 @@ class RowRemark:
 
 @dataclass(frozen=True)
 class Overview:
-    """`tallies` count the values of each output that has some. `read_as` is about the table."""
+    """A scored table in sum. `tallies` count the rows by value, for each output with values.
+
+    `read_as` has remarks on how the table was read.
+    """
 
     rows: int
     unscored: int
@@ -96,7 +99,7 @@ class RowsPage:
 
 
 class ScoredTable:
-    """The rows are exactly those that `infer` gives. Threads may share it."""
+    """A table's rows with their results, exactly as `infer` gives them. Threads may share it."""
 
     def __init__(self, scorer: Scorer, table: Table, extras: Sequence[Extra] = ()) -> None:
         self._encoder = encoder = Encoder(scorer.base, table)
@@ -149,7 +152,7 @@ class ScoredTable:
         )
 
     def page(self, selection: RowSelection, start: int, end: int) -> RowsPage:
-        """The table's own cells come as text."""
+        """The selected rows from `start` to `end`. The table's own cells come as text."""
         places = self._selected(selection)
         shown = places[start:end]
         columns = [
@@ -203,7 +206,7 @@ class ScoredTable:
         return self._batch.text(name).str.to_lowercase().replace("", None)
 
     def _kind(self, name: str) -> CellKind:
-        """By a sample of the cells. A column that is ambiguous is taken as text."""
+        """What a column holds, judged by a sample of its cells. An ambiguous one is text."""
         cells = self._batch.frame[name]
         if cells.dtype.is_numeric() or name not in self._own:
             return "number" if cells.dtype.is_numeric() else "text"
@@ -217,7 +220,7 @@ class ScoredTable:
         return "text"
 
     def _own_cells(self, name: str, every: int = 1) -> Batch:
-        """One column, under the name that the table has for it."""
+        """One column as a batch, under its header in the table; `every` takes a sample."""
         column, marks = self._own.get(name, name), self._batch.typed.get(name)
         cells = self._batch.frame[name].gather_every(every).to_frame(column)
         return Batch(cells, {} if marks is None else {column: marks.gather_every(every)})
@@ -241,7 +244,7 @@ class ScoredTable:
 
 
 def _read(batch: Batch, kind: CellKind, style: Style) -> Floats:
-    """A batch's one column: NaN for a blank, and infinite for a cell of another kind."""
+    """Read a batch's only column: NaN for a blank, and infinite for a cell of another kind."""
     (column,) = batch.frame.columns
     if kind == "date":
         return read_dates(batch, column, style)
@@ -253,7 +256,10 @@ def _longest(cells: pl.Series) -> int:
 
 
 def _remarked(scored: Scored) -> Iterator[tuple[tuple[State, str], Places]]:
-    """The rows in which each variable met each state. Unscored rows count only for their causes."""
+    """For each state and variable, such as a missing income, the rows that have it.
+
+    An unscored row is listed only under what stopped it.
+    """
     patterns = defaultdict(list)
     for pattern, remarks in enumerate(scored.scores.remarks):
         for name, state in remarks.states:

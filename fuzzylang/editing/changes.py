@@ -84,7 +84,7 @@ def fixed_number(conclusion: nodes.Conclusion) -> float | None:
 
 
 def spelt_choice(variable: Variable, choice: str) -> str:
-    """One of a variable's terms, or else one of its values, as a rule has it."""
+    """One of a variable's terms, or else one of its values, as it is written in a rule."""
     if choice in variable.terms:
         return spelling.name(choice)
     if fold(choice) in variable.codes:
@@ -118,7 +118,7 @@ def _term_named(variable: Variable, name: str) -> Term:
 
 
 def _set_number(source: Source, node: nodes.Node, value: float) -> Edit:
-    """Arithmetic, such as `1 / 3`, gives way to the plain number."""
+    """The edit that writes a number. It also replaces arithmetic, such as `1 / 3`."""
     if isinstance(node, nodes.Number):
         return edits.set_number(source, node, finite(value))
     return Edit(node.span, spelling.number(finite(value)))

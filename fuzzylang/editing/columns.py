@@ -7,8 +7,8 @@ from datetime import date
 import numpy as np
 
 from fuzzylang.analysis.explain.words import as_cell
+from fuzzylang.editing.cached_table import CachedTable
 from fuzzylang.editing.declaring import NewInput
-from fuzzylang.editing.held import HeldTable
 from fuzzylang.errors import FuzzyError, counted
 from fuzzylang.learn.data.headers import plain_label
 from fuzzylang.learn.data.profile import Unusable, survey
@@ -33,11 +33,11 @@ class ColumnSummary:
     common: list[str]
 
 
-def summarise(held: HeldTable, header: str) -> ColumnSummary:
-    column = held.table.find(header)
-    batch = held.cells([column])
+def summarise(cached: CachedTable, header: str) -> ColumnSummary:
+    column = cached.table.find(header)
+    batch = cached.cells([column])
     try:
-        found = survey(batch, column, Style(held.table), keep=True)
+        found = survey(batch, column, Style(cached.table), keep=True)
     except Unusable as why:
         raise FuzzyError(f'the column "{column}" cannot be used: {why}') from None
     if len(found.values) > _MOST_VALUES:
@@ -60,7 +60,7 @@ def summarise(held: HeldTable, header: str) -> ColumnSummary:
 
 
 def applicant_in(scored: Scored, row: int) -> dict[str, str]:
-    """A row's cells by input, each spelt so that alone it reads as it does in its table."""
+    """A row's cells by input, respelt where need be to mean the same outside their table."""
     batch, table = scored.batch, scored.encoder.table
     if not 1 <= row <= len(batch):
         raise FuzzyError(f"there is no row {row:,}: {table.name} has {counted(len(batch), 'row')}")

@@ -14,11 +14,11 @@ from fuzzylang.syntax import nodes
 
 @dataclass(frozen=True, kw_only=True)
 class VariableEntry:
-    """`lines` are its first and last. With `percent`, 0.35 is shown as 35%.
-    The cells of a `scaled` input are in other units than its terms.
+    """A variable, for the page. `lines` are the first and last of its declaration.
 
-    A rule about an output `concludes` points, a number, or a choice among its terms or values.
-    `bad_side` is 1 if a high result is bad, -1 if a low one is, and otherwise 0.
+    With `percent`, 0.35 is shown as 35%. The cells of a `scaled` input are in other units than its
+    terms. `concludes` says what an output's rules give. `bad_side` is 1 if a high result is bad, -1
+    if a low one is, and otherwise 0.
     """
 
     name: str
@@ -40,7 +40,7 @@ class VariableEntry:
 
 @dataclass(frozen=True)
 class ConclusionEntry:
-    """`value` is its points, number, term or value, or None if it is worked out by a formula."""
+    """A rule's conclusion. `value` is its points, number, term or value; None for a formula."""
 
     output: str
     words: str

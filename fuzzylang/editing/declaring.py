@@ -37,7 +37,7 @@ class NewInput:
 
 
 def add_input(base: RuleBase, new: NewInput) -> list[Edit]:
-    """After the last input, or else above the first other declaration."""
+    """The edit that declares an input: after the last, or else above the first declaration."""
     if not new.label.strip():
         raise FuzzyError("give the input a name")
     if new.type == "category" and not new.values:
@@ -108,7 +108,8 @@ def _code(base: RuleBase, variable: str, value: str) -> int:
 
 
 def is_written_in_percent(base: RuleBase, name: str) -> bool:
-    """An input with `unit "%"` holds 35 for 35%, so its numbers are written plainly."""
+    """Whether to write a variable's 0.35 as 35%. Not if it has a unit: with `unit "%"`, it holds
+    35."""
     variable = base.variables[name]
     return not getattr(variable, "unit", None) and is_share(base, variable)
 
@@ -132,7 +133,7 @@ def add_above(source: Source, statement: nodes.Statement, lines: Sequence[str]) 
 
 
 def add_at_end(source: Source, lines: Sequence[str]) -> Edit:
-    """A new paragraph."""
+    """New lines at the end of the file, after a blank line."""
     newline, end = _newline(source), len(source.text)
     ended = source.text[len(source.text.rstrip()) :].count("\n")
     gap = newline * max(2 - ended, 0) if source.text.strip("\ufeff \r\n") else ""

@@ -33,7 +33,7 @@ class TermNumber:
 
 @dataclass(frozen=True)
 class DrawnTerm:
-    """A category's term has no `curve`, and a number for each of the values."""
+    """A term to draw. One of a category has no `curve`, and a grade for each value in `numbers`."""
 
     name: str
     definition: str
@@ -43,7 +43,7 @@ class DrawnTerm:
 
 @dataclass(frozen=True)
 class Bar:
-    """Some rows. Their `bad_rate` is None where too few have an outcome for it to mean much."""
+    """A bar of a histogram. Its `bad_rate` is None if too few of its rows have an outcome."""
 
     rows: int
     bad_rate: float | None
@@ -170,5 +170,5 @@ def _numbers(shape: Shape) -> list[TermNumber]:
 def _corners(
     names: list[str], places: Sequence[float], levels: Sequence[float]
 ) -> list[TermNumber]:
-    """None may pass its neighbours."""
+    """A shape's corners as numbers to drag, each limited by its neighbours."""
     return [*map(TermNumber, names, places, levels, [None, *places], [*places[1:], None])]

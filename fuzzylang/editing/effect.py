@@ -18,7 +18,7 @@ from fuzzylang.analysis.outcomes.ranking import (
 )
 from fuzzylang.analysis.outcomes.reading import Mask
 from fuzzylang.analysis.records import known
-from fuzzylang.editing.held import HeldTable, has_result
+from fuzzylang.editing.cached_table import CachedTable, has_result
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.errors import FuzzyError
@@ -29,8 +29,8 @@ _MOST_LISTED = 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
-    """One version's figures. `bad_rate` is among those whom it approves."""
+class VersionFigures:
+    """The figures of one version of the file. `bad_rate` is that of the approved rows."""
 
     unscored: int
     approval_rate: float | None
@@ -67,8 +67,8 @@ class Effect:
     approval: str
     assumed: bool
     no_outcomes: str | None
-    before: Standing | None
-    after: Standing
+    before: VersionFigures | None
+    after: VersionFigures
     swapped_in: Swapped | None
     swapped_out: Swapped | None
     first_column: str
@@ -78,15 +78,15 @@ class Effect:
 class Version:
     """One version of a rule file, on a table."""
 
-    def __init__(self, held: HeldTable, scorer: Scorer) -> None:
-        self.base, self.scored = scorer.base, held.scored(scorer)
+    def __init__(self, cached: CachedTable, scorer: Scorer) -> None:
+        self.base, self.scored = scorer.base, cached.scored(scorer)
         self.results, self.decision = self.scored.scores.outputs, decision_output(self.base)
         self.bad: Floats = np.full(len(self.scored.batch), np.nan)
         self.no_outcomes: str | None = None
         try:
             if not any(output.predicts for output in self.base.outputs):
                 raise FuzzyError("the file does not say which column holds the outcome")
-            self.bad = held.bad(choose(self.base).predicts)
+            self.bad = cached.bad(choose(self.base).predicts)
         except FuzzyError as error:
             self.no_outcomes = str(error).partition("\n")[0]
 
@@ -107,16 +107,16 @@ class Version:
 
     @cached_property
     def approved(self) -> Mask | None:
-        """With no decision, the best share of the scored rows, as `diff` has it."""
+        """Which rows are approved. With no decision, the best share of them is, as in `diff`."""
         if self.decision:
             return approved(self.base, self.scored.scores)
         present = self.risk[~np.isnan(self.risk)]
         return self.risk <= np.quantile(present, ACCEPTED, method="lower") if len(present) else None
 
     @cached_property
-    def standing(self) -> Standing:
+    def figures(self) -> VersionFigures:
         measured = ~np.isnan(self.bad + self.risk)
-        return Standing(
+        return VersionFigures(
             unscored=int((~has_result(self.scored)).sum()),
             approval_rate=None
             if self.approved is None
@@ -167,8 +167,8 @@ def effect(old: Version | None, new: Version) -> Effect:
         approval=new.approval,
         assumed=new.decision is None,
         no_outcomes=new.no_outcomes,
-        before=old.standing if old else None,
-        after=new.standing,
+        before=old.figures if old else None,
+        after=new.figures,
         swapped_in=gained,
         swapped_out=lost,
         first_column=first,

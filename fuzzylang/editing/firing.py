@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from fuzzylang.editing.cached_table import CachedTable, has_result
 from fuzzylang.editing.effect import Version
-from fuzzylang.editing.held import HeldTable, has_result
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.model.operators import at_least
 
@@ -13,15 +13,15 @@ _MOST_VALUES = 20_000_000  # in memory at once
 
 @dataclass(frozen=True)
 class RuleFiring:
-    """The scored `rows` for which a rule holds at all or, where the first rule decides, by half."""
+    """The scored `rows` in which a rule fires. A `first` rule must hold at least halfway."""
 
     rows: int
     share: float | None
     bad_rate: float | None
 
 
-def rule_firings(held: HeldTable, scorer: Scorer, version: Version) -> list[RuleFiring]:
-    """For each rule in file order, by the first output that it concludes."""
+def rule_firings(cached: CachedTable, scorer: Scorer, version: Version) -> list[RuleFiring]:
+    """How often each rule fires, in file order. A rule is judged by its first conclusion."""
     base, scored = scorer.base, has_result(version.scored)
     strengths = {
         (id(firing.rule), output): firing.strength
@@ -32,7 +32,7 @@ def rule_firings(held: HeldTable, scorer: Scorer, version: Version) -> list[Rule
     keys = ((id(rule), rule.conclusions[0].output.text) for rule in base.rules)
     found, total = [], int(scored.sum())
     while some := list(islice(keys, _MOST_VALUES // (len(scored) + 1) + 1)):
-        values = held.values(scorer, {str(key): strengths[key] for key in some})
+        values = cached.values(scorer, {str(key): strengths[key] for key in some})
         for key in some:
             strength = values[str(key)]
             fires = scored & (at_least(strength, 0.5) > 0 if by_half[key[1]] else strength > 0)

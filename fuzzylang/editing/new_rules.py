@@ -78,8 +78,10 @@ def _because(base: RuleBase, reason: str) -> str:
 
 
 def _placed(base: RuleBase, output: Output, value: Cell, lines: list[str]) -> Edit:
-    """After the output's other rules. Where the first rule decides, it goes before any with a
-    better result, which would otherwise overrule it."""
+    """The edit that puts a new rule after the output's others.
+
+    Where the first rule decides, it goes before any with a better result, which would overrule it.
+    """
     others = list(base.conclusions(output.name))
     if not others:
         return (

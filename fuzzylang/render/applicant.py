@@ -59,7 +59,10 @@ def applicant_charts(base: RuleBase, found: Explanation) -> Iterator[Chart]:
 
 
 def _steps(base: RuleBase, result: OutputValue) -> list[tuple[str, float]]:
-    """The largest first, by their conditions, since a reason may word a lack."""
+    """Each rule's condition and points, largest first.
+
+    A rule is named by its condition, since its reason may describe the opposite.
+    """
     conditions = {rule_line(base, r): r.condition for r, _ in base.conclusions(result.name)}
     steps = [
         (condition_words(base, conditions[rule.line]), rule.contribution or 0.0)
@@ -96,7 +99,7 @@ def _waterfall(
 
 
 def outline(output: Output, result: OutputValue, points: Floats, terms: Iterable[str]) -> Floats:
-    """The height of the shape that these terms make. The result is read from that of them all."""
+    """The height at each point of these terms' cut shapes, joined. All terms give the result."""
     cuts: Any = result.levels.items()
     if not output.kind.has_phases:
         cuts = [(rule.concludes, rule.strength) for rule in result.rules]

@@ -1,4 +1,4 @@
-"""A result as plain data, for a page that lays it out itself."""
+"""A result as plain data, for the workbench to lay out."""
 
 from fuzzylang.render import view_of
 from fuzzylang.render.sheet import Block, BlockSheet

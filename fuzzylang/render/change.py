@@ -78,7 +78,7 @@ def _line(base: RuleBase, term: Term | None) -> str:
 
 
 def _values(found: Diff, output: OutputImpact) -> list[str | None]:
-    """From best to worst, then those that only the old file has, then no result."""
+    """The output's values from best to worst, then those only in the old file, then None."""
     seen = dict.fromkeys(value for move in output.moves for value in (move.old, move.new))
     listed = found.new.variables[output.name].values
     return [*listed, *sorted(seen.keys() - set(listed), key=lambda v: (v is None, v or ""))]

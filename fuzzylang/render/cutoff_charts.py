@@ -15,7 +15,7 @@ def trade_off(found: Strategy) -> Picture:
 
 
 def cutoff_charts(found: Strategy, rows: Sequence[StrategyRow]) -> Iterator[Chart]:
-    """`rows` are those of the table that may be shown."""
+    """The cut-off, bad rate and profit against the approval rate, for the `rows` to be shown."""
     predicted = "Predicted bad rate" if found.basis == "model" else "Bad rate"
     titles = {
         "cutoff": f"Cut-off on {found.output}",

@@ -22,7 +22,7 @@ _OPEN_ROWS = 100
 
 
 def _text(value: object) -> object:
-    """Line breaks are kept, and other control codes are not."""
+    """Make a template's text printable, keeping its line breaks."""
     if isinstance(value, Markup) or not isinstance(value, str):
         return value
     return printable_lines(value)
@@ -62,15 +62,15 @@ class Document(BlockSheet):
         self._add("facts", pairs=[(name, words) for name, words in pairs if words])
 
     def tiles(self, tiles: Iterable[tuple[str, str, str]]) -> None:
-        """Each is a label, a figure and a remark."""
+        """A row of headline figures, each given as a label, a figure and a remark."""
         self._add("tiles", tiles=list(tiles))
 
     def verdicts(self, rows: Iterable[tuple[str, str, str, str]]) -> None:
-        """Each is a topic, a level, the word for that level, and what was found."""
+        """A table of verdicts, each given as a topic, a level, the level's word and a finding."""
         self._add("verdicts", rows=list(rows))
 
     def signatures(self, roles: Iterable[str]) -> None:
-        """Lines to sign on, which only paper shows. They end the printed page."""
+        """Lines to sign on. They appear only in print, where they end the sheet."""
         self._add("signatures", roles=list(roles))
 
     def table(self, headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -82,7 +82,7 @@ class Document(BlockSheet):
             self._add("table", columns=columns, rows=shown, more=cells[len(shown) :], wordy=wordy)
 
     def charts(self, charts: Iterable["Chart"], early: bool = False) -> None:
-        """`early` puts them before the first heading."""
+        """Add charts at the end or, with `early`, before the first heading."""
         drawn = []
         for chart in charts:
             advance("drawing the plots")
@@ -102,7 +102,7 @@ class Document(BlockSheet):
 
 
 def file_name(name: str) -> str:
-    """Without its folders, which are nobody else's business, but with any git revision."""
+    """A file's name with any git revision, but without its folders, which may be private."""
     revision = re.match(r"[^:/\\]{2,}:(?=.*[/\\])", name)
     return (revision[0] if revision else "") + PureWindowsPath(name).name
 

@@ -1,7 +1,7 @@
-"""Which figures a report must not give, because a count that it hides would follow from them.
+"""Which figures a report must hide, because a small count could be worked out from them.
 
-Rules, bands, grades, histograms and cut-offs all count the same rows in different ways. So once a
-count that turns on some variable is hidden, the other counts that turn on it are hidden or rounded.
+Rules, bands, grades, histograms and cut-offs all count the same rows in different ways. So once one
+count that depends on a variable is hidden, its other counts are hidden or rounded too.
 """
 
 from collections.abc import Iterator
@@ -17,25 +17,25 @@ from fuzzylang.syntax import nodes
 
 
 class Hiding:
-    """`variables` are those on which some hidden count turns. With `show_rows` there are none."""
+    """What one report hides. `variables` are those on which some hidden count depends."""
 
     def __init__(self, base: RuleBase, found: Evaluation, show_rows: bool) -> None:
         self._found, self._show_rows = found, show_rows
         uses = {o.name: [use for use in found.rules if use.output == o.name] for o in base.outputs}
-        self._turns_on = {
+        self._depends_on = {
             use: _variables(base, rule, output)
             for output, own in uses.items()
             for use, (rule, _) in zip(own, base.conclusions(output), strict=True)
         }
         self.variables: set[str] = set()
         if not show_rows:
-            small = (names for use, names in self._turns_on.items() if self._is_small(use))
+            small = (names for use, names in self._depends_on.items() if self._is_small(use))
             self.variables = with_hidden_counts(found).union(*small, self._nearly_alike())
 
     def hides(self, use: RuleUse) -> bool:
         if self._show_rows or not use.rows:
             return False
-        return self._is_small(use) or bool(self._turns_on[use] & self.variables)
+        return self._is_small(use) or bool(self._depends_on[use] & self.variables)
 
     def rule_cells(self, use: RuleUse) -> list[str]:
         """A rule's rows, their share, and their observed and predicted rates."""
@@ -43,7 +43,7 @@ class Hiding:
         return hidden_cells(headers, cells, use.rows) if self.hides(use) else cells
 
     def approvals(self) -> set[int]:
-        """Counts of approved rows that would part two hidden grades or bands, and so give both."""
+        """The counts of approved rows that would reveal a hidden grade or band by subtraction."""
         found, secret = self._found, set()
         for parts in [*(grades.values() for grades in found.grades.values()), found.calibration]:
             counts = [part.rows for part in parts]
@@ -54,7 +54,7 @@ class Hiding:
         return secret
 
     def _is_small(self, use: RuleUse) -> bool:
-        """Whether it fires in only a few rows, or in all but a few."""
+        """Whether a rule fires in only a few rows, or in all but a few."""
         rows = self._found.rows
         return any(0 < n < FEWEST for n in (use.rows, rows - use.rows, self._scored - use.rows))
 
@@ -63,9 +63,9 @@ class Hiding:
         return self._found.rows - self._found.unscored
 
     def _nearly_alike(self) -> Iterator[str]:
-        """Variables on which alone two rules turn, whose rows differ by only a few."""
+        """Variables that are the only input of two rules whose counts differ by only a few."""
         counts: dict[str, set[int]] = {}
-        for use, names in self._turns_on.items():
+        for use, names in self._depends_on.items():
             if len(names) == 1:
                 counts.setdefault(min(names), set()).add(use.rows)
         for name, rows in counts.items():
@@ -74,7 +74,8 @@ class Hiding:
 
 
 def _variables(base: RuleBase, rule: nodes.Rule, output: str) -> set[str]:
-    """Those that the rule tests, with the inputs of any let, and its output if that has values."""
+    """The variables that a rule's count depends on: those that it tests, the inputs of any let
+    among them, and its output if that has values."""
     names = {name.text for name in condition_reads(rule.condition, base.variables)}
     names |= upstream(base, *(name for name in names if isinstance(base.variables[name], Let)))
     return names | ({output} if base.variables[output].values else set())

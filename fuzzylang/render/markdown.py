@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fuzzylang.render.plain import printable
 from fuzzylang.render.sheet import filled_columns
 
-# What a forge turns into a link, a mention or an emoji even when it is escaped. Only code is safe.
+# GitHub makes a link, a mention or an emoji of these even when they are escaped, except in code.
 _LIVE = re.compile(
     r"((?:[\w.+-]{0,64}@[\w./-]+|\w{1,16}://[\w./-]*|www\.[\w./-]+|(?:#|\bGH-)\d+|:[\w+-]+:)+)",
     re.IGNORECASE,
@@ -18,12 +18,12 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&#96;"}
 def escaped(text: str) -> str:
     """Markdown that shows this text and does nothing else."""
     return "".join(
-        f"`{part}`" if at % 2 else _MARKUP.sub(_disarmed, part).translate(_ENTITIES)
+        f"`{part}`" if at % 2 else _MARKUP.sub(_with_backslash, part).translate(_ENTITIES)
         for at, part in enumerate(_LIVE.split(printable(text).strip()))
     )
 
 
-def _disarmed(markup: re.Match[str]) -> str:
+def _with_backslash(markup: re.Match[str]) -> str:
     return f"{markup[0][:-1]}\\{markup[0][-1]}"
 
 

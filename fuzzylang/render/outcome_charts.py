@@ -27,7 +27,7 @@ _Lines = dict[str, list[float | None]]
 
 
 def outcome_charts(found: Evaluation, labels: Mapping[str, str] | None = None) -> Iterator[Chart]:
-    """`labels` has the words for the outputs, if their names will not do."""
+    """The ROC curve, calibration, and outcomes by band and grade. `labels` name the outputs."""
     what, labels = OBSERVED[found.kind], labels or {}
     if found.roc:
         note = "Each point is a cut-off. The further above the diagonal, the better the ranking."

@@ -70,7 +70,7 @@ class Chart:
     polar: bool = False
 
     def inline(self) -> str:
-        """An `svg` element for a page, which gives the title itself."""
+        """The chart as an `svg` element for an HTML page, without its title."""
         with _styled():
             layout = ConstrainedLayoutEngine()
             figure = Figure((self.width, self.height), dpi=72, layout=layout)
@@ -91,7 +91,7 @@ class Picture:
     def __init__(
         self, charts: Sequence[Chart], names: Sequence[str] = (), notes: Sequence[str] = ()
     ) -> None:
-        """A name picks that chart, and those whose names go on from it after a colon.
+        """`names` pick charts: "score" picks "score" and "score:income". With none, all are drawn.
 
         `notes` say how any data was read, and are not drawn.
         """
@@ -134,7 +134,7 @@ class Picture:
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
-    """A label of at most so many lines, each as wide as so many Latin letters."""
+    """A label broken into at most `lines` lines of about `width` Latin letters."""
     if any(map(_is_wide, text)):
         width = width * 3 // 5
     words = textwrap.wrap(printable(text), width)
@@ -142,7 +142,7 @@ def wrapped(text: str, width: int, lines: int = 2) -> str:
 
 
 def legend(axes: Axes, entries: Sequence[tuple[Any, str]], room: int = _ROOM) -> None:
-    """Above the plot, where it hides nothing. There is `room` for so many letters across."""
+    """Put a legend above the plot, in a width of `room` letters."""
     if entries:
         labels, columns = _arranged([label for _, label in entries], room)
         marks = [mark for mark, _ in entries]
@@ -150,7 +150,7 @@ def legend(axes: Axes, entries: Sequence[tuple[Any, str]], room: int = _ROOM) ->
 
 
 def legend_height(names: Sequence[str], room: int = _ROOM) -> float:
-    """What a legend needs beyond its first line."""
+    """The extra height, in inches, of a legend that needs more than one line."""
     return 0.19 * ((len(names) - 1) // _arranged(names, room)[1]) if names else 0.0
 
 
@@ -193,7 +193,7 @@ def _saved(figure: Figure, form: str, **options: Any) -> bytes:
 
 
 def _find_fonts(figure: Figure) -> None:
-    """A PNG holds its letters as pixels, so each must be in some installed font."""
+    """Give the figure installed fonts that have all its letters, since a PNG holds pixels."""
     texts = figure.findobj(Text)
     lacking = {ord(letter) for text in texts for letter in text.get_text()} - {ord("\n")}
     families = []

@@ -9,7 +9,7 @@ from fuzzylang.render.views.impact import measure_cells
 
 
 def show_challenge(found: Challenge, page: Document, secret_approvals: bool) -> None:
-    """With `secret_approvals`, the champion's approval rate would give back a hidden count."""
+    """Write the section. `secret_approvals` hides rates that would reveal a hidden count."""
     page.section("Champion and challenger")
     page.line(found.verdict.words, "bold")
     quality, both = found.quality, (found.champion, found.challenger)

@@ -24,7 +24,7 @@ from fuzzylang.render.responses import Responses
 from fuzzylang.render.scales import LARGEST, Scale, marks_of
 from fuzzylang.render.slices import hides_approvals
 from fuzzylang.render.terms import polar_chart, terms_chart
-from fuzzylang.render.validation import Questions, Validation
+from fuzzylang.render.validation import Validation, ValidationRequest
 from fuzzylang.render.views.strategy import rows_apart
 from fuzzylang.render.wording import term_meanings
 from fuzzylang.tables.cells import read_cell
@@ -36,13 +36,14 @@ _MOST_STEPS = 400_000  # of the engine, for all of those applicants together
 
 
 class ReportData:
-    """`data` is a path, a frame or None. Each part is worked out when first needed."""
+    """What a report draws on. `data` is a path, a frame or None; each part is computed on
+    demand."""
 
     def __init__(
         self,
         scorer: Scorer,
         data: Any = None,
-        asked: Questions | None = None,
+        asked: ValidationRequest | None = None,
         reading: Reading = AS_FOUND,
         show_rows: bool = False,
     ) -> None:
@@ -52,13 +53,13 @@ class ReportData:
         self.validation = self.table = self.scored = self.weights = None
         self.scale = cache(self._scale)
         if data is not None:
-            asked = Questions() if asked is None else asked
+            asked = ValidationRequest() if asked is None else asked
             self.validation = found = Validation(scorer, data, asked, reading)
             self.table, self.scored = found.table, found.scored
             self.weights = found.weights if asked.weight else None
 
     def notes(self) -> list[str]:
-        """For whoever asked for the report, and not for its readers."""
+        """Remarks on how the data was read and what was skipped. They are not part of the page."""
         return self.validation.notes() if self.validation else []
 
     @property
@@ -164,7 +165,7 @@ class ReportData:
         return Scale(self.base, variable, marks, values, weights, rounded)
 
     def _values(self, scored: Scored, name: str) -> Floats:
-        """As the rules saw them. NaN where there is none, and where a blank was filled."""
+        """A variable's values as the rules saw them, with NaN for a blank, filled or not."""
         if name in scored.scores.outputs:
             return scored.scores.outputs[name]
         reading = self.scorer.graph.readings[name]

@@ -32,7 +32,7 @@ _SEVERITIES = ("error", "warning", "note")
 def report_page(
     report: ReportData, provenance: Iterable[tuple[str, str]], everything: bool, show_rows: bool
 ) -> str:
-    """`provenance` has more facts on the files. `everything` cuts nothing short."""
+    """The report as HTML. `provenance` has more facts on the files, as names and texts."""
     base, validation = report.base, report.validation
     measured = validation and (validation.evaluation or validation.strategy or validation.challenge)
     advance("checking the rules")
@@ -227,7 +227,7 @@ def _inputs(page: Document, report: ReportData, most: int | None) -> None:
 
 
 def _responses(page: Document, report: ReportData) -> None:
-    """Where there are too many, the outputs that come last are drawn, each by its main inputs."""
+    """The section on how outputs respond to inputs. If there are too many, the last are drawn."""
     base = report.base
     outputs = base.outputs if page.everything else base.outputs[-_MOST_OUTPUTS:]
     if not (outputs and base.inputs):
@@ -249,7 +249,7 @@ def _response(page: Document, report: ReportData, output: Output, most: int | No
     pairs = 0 if output.expression else 3 if most is None else max(min(most // 7, 3), 1)
     reads = [report.base.variables[name] for name in report.base.reads[output.name]]
     if most and len(reads) == 1 and isinstance(reads[0], Output):
-        most, pairs = min(most, _MOST_REPEATED), min(pairs, 1)  # it mirrors that one's plots
+        most, pairs = min(most, _MOST_REPEATED), min(pairs, 1)  # it mirrors that output's plots
     page.heading(output.label)
     page.charts(report.responses.main_charts(output, most, pairs))
     moving = [response.input.name for response in responses if response.swing]
@@ -285,7 +285,7 @@ def _with_quotes(words: str) -> str:
 
 
 def _finding_words(base: RuleBase, finding: Diagnostic, show_rows: bool) -> tuple[str, str]:
-    """A message and a hint. Those about the data quote its cells, so they need `show_rows`."""
+    """A finding's message and hint, without the data's own cells unless `show_rows`."""
     message = finding.message
     if show_rows and finding.code in ("unscored-rows", "special-code"):
         return message, finding.hint

@@ -32,7 +32,7 @@ def file_verdicts(
 
 
 def cutoff_verdict(found: Strategy, shown: Sequence[StrategyRow]) -> Assessment:
-    """The cut-off, stated and not judged. `shown` are the rows that may be quoted."""
+    """A line that states the cut-off without judging it. Only `shown` rows have their figures."""
     today, chosen = found.today, found.chosen
     said = "The file has no cut-off."
     if today:

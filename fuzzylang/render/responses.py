@@ -29,7 +29,7 @@ _BEST_TO_WORST = LinearSegmentedColormap.from_list("", ["#cfe3f3", "#f2c879", "#
 
 @dataclass(frozen=True)
 class Response:
-    """`results` has a row for each of the input's `points`, and a column for each applicant."""
+    """An output as one input varies: `results` is (the input's `points`, applicants)."""
 
     input: Input
     points: Floats
@@ -55,12 +55,12 @@ class Responses:
         self.of = cache(self._responses)
 
     def main_charts(self, output: Output, most: int | None, pairs: int) -> Iterator[Chart]:
-        """Against the `most` inputs that move it most, and against so many `pairs` of inputs."""
+        """Charts of the output by its `most` influential inputs, and by so many `pairs`."""
         yield from (self._chart(output, r) for r in self.of(output.name)[:most] if r.swing)
         yield from (self._pair_chart(output, *pair) for pair in self._pairs(output)[:pairs])
 
     def charts_by_name(self, output: Output, names: Sequence[str]) -> Iterator[Chart]:
-        """Against every input that it reads, and against the pairs that are among the `names`."""
+        """Charts of the output by each of its inputs, and by the pairs in `names`."""
         responses = self.of(output.name)
         yield from (self._chart(output, response) for response in responses)
         for across, up in permutations((response.input for response in responses), 2):
@@ -82,7 +82,7 @@ class Responses:
         )
 
     def _pairs(self, output: Output) -> list[tuple[Input, Input]]:
-        """First those that one rule reads together, then by how far they move the output."""
+        """The pairs of inputs to draw: those that share a rule first, then the most influential."""
         moving = (response for response in self.of(output.name) if response.swing)
         strongest = [r for r in moving if len(r.input.values) <= _PAIR_STEPS][:8]
         together = set(self._inputs_of_rules(output))
@@ -100,7 +100,7 @@ class Responses:
             grid = [part.ravel() for part in np.meshgrid(xs, ys)]
             results = self._sweep(list(zip((across, up), grid, strict=True)), _PAIR_APPLICANTS)
             cube = results[output.name].reshape(len(ys), len(xs), -1)
-            _map(Scale(self.base, output), cube, (*_edges(xs), *_edges(ys)), axes)
+            _heat_map(Scale(self.base, output), cube, (*_edges(xs), *_edges(ys)), axes)
             scales[0].label(axes.xaxis, 4)
             scales[1].label(axes.yaxis)
             axes.set_xlabel(wrapped(axes.get_xlabel(), 24 if up.values else 34))
@@ -111,7 +111,7 @@ class Responses:
         return Chart(name, title, draw, height=tall_enough(up.values) + above)
 
     def _responses(self, output: str) -> list[Response]:
-        """To each input that the output reads, the strongest first."""
+        """The output's response to each input that it reads, the strongest first."""
         read = upstream(self.base, output)
         swept = ((i, *self._along(i.name)) for i in self.base.inputs if i.name in read)
         found = (Response(input, points, results[output]) for input, points, results in swept)
@@ -139,7 +139,7 @@ class Responses:
 
 
 def _cells(input: Input, points: Floats) -> Floats:
-    """A cell that happens to be a code for missing is moved a hair off it."""
+    """The cells for these points. One that equals a missing code is moved slightly off it."""
     cells = cells_of(input, points)
     codes = [code for code in input.missing_codes if not isinstance(code, str)]
     coded = np.isin(cells, codes if input.type == "number" else [])
@@ -147,7 +147,7 @@ def _cells(input: Input, points: Floats) -> Floats:
 
 
 def _mean(results: Floats) -> Floats:
-    """Along the last axis, of those that have a result."""
+    """The mean along the last axis, ignoring NaN."""
     with np.errstate(all="ignore"):
         return np.asarray(np.nansum(results, axis=-1) / (~np.isnan(results)).sum(axis=-1))
 
@@ -165,7 +165,8 @@ def _name_values(output: Scale, axes: Axes) -> None:
 
 
 def _curve(span: Ends, output: Scale, input: Scale, response: Response, axes: Axes) -> None:
-    """All of an output's curves have one `span`, so that their slopes can be compared."""
+    """Draw the mean result by the input. All of an output's curves share `span`, to be
+    comparable."""
     means = _mean(response.results)
     corners = [(end, 0) if input.variable.values else (0, end) for end in span]
     axes.update_datalim(corners)
@@ -209,7 +210,7 @@ def _shares(output: Scale, input: Scale, response: Response, axes: Axes) -> None
 
 
 def _even(scale: Scale) -> Floats:
-    """The middles of equal cells."""
+    """Evenly spaced values along an axis: the middles of a heat map's cells."""
     if scale.variable.values:
         return scale.points(0)
     middles = np.linspace(*scale.ends, 2 * _PAIR_STEPS + 1)[1::2]
@@ -221,8 +222,8 @@ def _edges(middles: Floats) -> tuple[float, float]:
     return middles[0] - half, middles[-1] + half
 
 
-def _map(output: Scale, cube: Floats, extent: Any, axes: Axes) -> None:
-    """A number's mean, darker where it is worse, or the commonest value."""
+def _heat_map(output: Scale, cube: Floats, extent: Any, axes: Axes) -> None:
+    """Draw a heat map of a number's mean, darker where worse, or of the commonest value."""
     variable = output.variable
     assert isinstance(variable, Output)
     show = partial(axes.imshow, origin="lower", extent=extent, aspect="auto", interpolation="none")

@@ -1,6 +1,7 @@
-"""The stretch of each variable that is worth drawing, and how the data lies along it.
+"""Each variable's axis: the stretch that is worth drawing, and the data's histogram along it.
 
-Nothing here depends on the few highest or lowest values, or shows fewer than `FEWEST` rows.
+To protect applicants, nothing here depends on the few highest or lowest values, or shows fewer than
+`FEWEST` rows.
 """
 
 import math
@@ -29,9 +30,9 @@ _ROUND = (1, 2, 5, 10)
 
 @dataclass(frozen=True)
 class Scale:
-    """An axis. `marks` are the rules' breakpoints on it; `values` and `weights` are the data's.
+    """A variable's axis. `marks` are the rules' breakpoints; `values` and `weights` are the data's.
 
-    `rounded` says that the page hides a count which exact bars could give back.
+    With `rounded`, the bars are rounded, since exact ones could reveal a count that the page hides.
     """
 
     base: RuleBase
@@ -52,7 +53,7 @@ class Scale:
             return 0, len(variable.values) - 1
         if isinstance(variable, Output) and variable.range:
             return variable.range
-        low, high = _padded(marks) if marks else self._bulk or variable.range or self._unstated
+        low, high = _padded(marks) if marks else self._bulk or variable.range or self._default_ends
         if marks and self._bulk:
             reach = 4 * (high - low)
             low = min(low, max(self._bulk[0], low - reach))
@@ -114,7 +115,7 @@ class Scale:
         cell = as_cell(self.variable, number)
         if not isinstance(cell, float):
             return cell or ""
-        if self._share:
+        if self._is_share:
             return figure(100 * cell, digits) + "%"
         for size, letter in ((1e9, "bn"), (1e6, "m")):
             if size <= abs(cell) < 1e12:
@@ -122,12 +123,12 @@ class Scale:
         return figure(cell, digits)
 
     @cached_property
-    def _share(self) -> bool:
+    def _is_share(self) -> bool:
         unit = isinstance(self.variable, Input) and self.variable.unit
         return not unit and is_share(self.base, self.variable)
 
     @property
-    def _unstated(self) -> Ends:
+    def _default_ends(self) -> Ends:
         return _YEAR_2024 if self.variable.type == "date" else (0.0, 10.0)
 
     @cached_property
@@ -159,7 +160,8 @@ def bar_edges(variable: Variable, ends: Ends, values: Floats) -> Floats:
 
 
 def name_ticks(axis: Axis, names: Sequence[str], every: int = 1) -> None:
-    """Names along the foot slant if they must. Those down the side run from the top."""
+    """Label an axis with names: slanted if crowded along the foot, or from the top down the
+    side."""
     places, across = range(0, len(names), every), isinstance(axis, XAxis)
     labels = [wrapped(names[at], 16, 1 if across or len(names) > 8 else 2) for at in places]
     if across and len(labels) * max(map(len, labels)) > 21:
@@ -186,7 +188,7 @@ def marks_of(terms: Iterable[Term], numbers: Iterable[float] = ()) -> tuple[floa
 
 
 def round_ends(low: float, high: float, steps: int) -> Ends:
-    """The round numbers just outside these, on an axis of at most so many steps."""
+    """The round numbers just outside `low` and `high`, on an axis of at most so many steps."""
     ticks = _round_ticks(low, high, steps)
     return float(ticks[0]), float(ticks[-1])
 
@@ -198,7 +200,7 @@ def _round_ticks(low: float, high: float, steps: int) -> Floats:
 
 
 def _padded(marks: tuple[float, ...]) -> Ends:
-    """With room on both sides, but not across zero."""
+    """The ends of an axis with a margin around the marks, which does not cross zero."""
     low, high = marks[0], marks[-1]
     size = max(abs(low), abs(high))
     room = (high - low) / 2 if high - low > 1e-6 * size else size / 2 or 1.0

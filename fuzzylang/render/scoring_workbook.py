@@ -54,7 +54,7 @@ def write(
     columns: Mapping[str, str] | None = None,
     rows: int | None = None,
 ) -> Conversion:
-    """`rows` is how many applicants the workbook has formulas for."""
+    """The rules as a workbook, with formulas for `rows` applicants."""
     formulas = row_formulas(base, reasons, output, columns)
     width = len(formulas.results) + len(formulas.workings)
     if rows is None:

@@ -7,7 +7,7 @@ Block = dict[str, object]
 
 
 class Sheet(Protocol):
-    """A `style` is made of the words bold, dim, red, green and yellow, as in "bold red"."""
+    """What a view writes on. A `style` has words from bold, dim, red, green and yellow."""
 
     everything: bool  # no list is to be cut short
     show_rows: bool  # real applicants' cells may be shown
@@ -22,13 +22,13 @@ class Sheet(Protocol):
         """A paragraph. As text it is indented and wrapped."""
 
     def plain(self, words: str, style: str = ...) -> None:
-        """A line that is neither indented nor wrapped. As text it loads no library."""
+        """A line that is neither indented nor wrapped. It is quick, since it does not load Rich."""
 
     def item(self, number: int, words: str, alert: str | None) -> None:
         """One entry of a numbered list, with a warning before it if there is an `alert`."""
 
     def table(self, headers: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-        """A header that starts with `>` has its column on the right. Empty columns are dropped."""
+        """A table. A header that starts with `>` is aligned right. Empty columns are dropped."""
 
     def code(self, lines: Sequence[str]) -> None:
         """Lines kept as they are. One that starts with + or - is shown as added or removed."""

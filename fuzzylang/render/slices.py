@@ -1,4 +1,4 @@
-"""Parts of a table's rows, each with its count and rates, as cells."""
+"""Tables whose lines are parts of the data, such as grades or bands, with small counts hidden."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,7 +27,8 @@ def show_parts(
     counts: Sequence[int],
     hide: bool,
 ) -> None:
-    """A table of the parts of a whole, each with its name and then its count."""
+    """Write a table whose rows start with a name and a count. With `hide`, small ones are
+    hidden."""
     flags = hidden(counts) & hide
     parts = zip(rows, counts, flags, strict=True)
     sheet.table(
@@ -42,7 +43,7 @@ def show_parts(
 
 
 def hidden_cells(headers: Sequence[str], cells: Sequence[str], rows: int) -> list[str]:
-    """A hidden count and its figures. A large part keeps those too coarse to give a count away."""
+    """The cells of a row whose count is hidden. A large part keeps some rounded figures."""
 
     def coarse(header: str, cell: str) -> str:
         if rows < _ROWS_TO_ROUND:
@@ -92,12 +93,12 @@ def interval(ends: Interval | None, places: int = 3) -> str:
 
 
 def with_hidden_counts(found: Evaluation) -> set[str]:
-    """The inputs and outputs of which a page hides some band or value."""
+    """The inputs and outputs that have a band or a value whose count is hidden."""
     counts = {input.name: [band.rows for band in input.bands] for input in found.inputs}
     counts |= {name: [part.rows for part in parts.values()] for name, parts in found.grades.items()}
     return {name for name, rows in counts.items() if hidden(rows).any()}
 
 
 def hides_approvals(found: Evaluation) -> bool:
-    """Whether a decision's count is hidden, so that an approval rate would give it back."""
+    """Whether approval rates must be hidden, because they would reveal a decision's count."""
     return found.decision in with_hidden_counts(found)

@@ -41,7 +41,7 @@ _MOST_NAMED, _MOST_DRAWN = 8, 60
 
 
 def terms_chart(scale: Scale, notes: Sequence[str] = ()) -> Chart:
-    """Lines differ in their dashes too, for a printer without colour."""
+    """A chart of a variable's terms. Their dashes differ too, for a printer without colour."""
     variable = scale.variable
     shaped = [(term.name, term.shape) for term in variable.terms.values() if term.shape]
     keyed = len(shaped) > 1 or scale.histogram
@@ -135,7 +135,7 @@ def _truth_or_share(axis: Axis, truth: bool) -> None:
 
 
 def polar_chart(scale: Scale, term: Term, scale_of: Callable[[str], Scale]) -> Chart:
-    """Where the term points as the value behind its phase changes."""
+    """A chart of a complex term's angle as the value behind its phase changes."""
     assert term.phase and term.shape
     variable, phase = scale.variable, term.phase
     values: dict[str, Any] = {n.text: np.mean(scale_of(n.text).ends) for n in names_in(phase)}
@@ -173,7 +173,8 @@ def polar_chart(scale: Scale, term: Term, scale_of: Callable[[str], Scale]) -> C
 def _driver(
     scale: Scale, phase: nodes.Expression, values: dict[str, Any], scale_of: Callable[[str], Scale]
 ) -> tuple[str, Floats, Floats, Callable[[float], str]]:
-    """What turns the phase: its name, its values for the line and for the dots, and their words."""
+    """The value behind a phase: its name, its values for the line and the dots, and their
+    labels."""
     if isinstance(phase, nodes.Call) and phase.function in ("season", "trend"):
         subject, *pairs = phase.arguments
         evaluate = Evaluator(values, scale.base.variables)

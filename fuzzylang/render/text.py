@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class TextSheet:
-    """A `Sheet`. Rich is slow to load, so only what needs wrapping imports it."""
+    """A `Sheet` of plain text. Rich is slow to load, so only what needs wrapping imports it."""
 
     most_items: int | None = None
 
@@ -45,7 +45,7 @@ class TextSheet:
         self._lines.append(self._styled(printable(words), style))
 
     def item(self, number: int, words: str, alert: str | None) -> None:
-        """Left for the terminal to wrap, so that an item can be found with `grep`."""
+        """A numbered item on one unwrapped line, so that `grep` finds it whole."""
         warning = self._styled(f"[{printable(alert)}] ", "bold red") if alert else ""
         self._lines.append(f"{'!' if alert else ' '}{number:>3}. {warning}{printable(words)}")
 

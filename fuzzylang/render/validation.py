@@ -30,7 +30,7 @@ from fuzzylang.tables.results import score_batch
 
 
 @dataclass(frozen=True, kw_only=True)
-class Questions:
+class ValidationRequest:
     """What is asked of a table, under the names of `Rules.evaluate`'s keywords."""
 
     target: Target = AS_WRITTEN
@@ -54,10 +54,13 @@ class Questions:
 
 
 class Validation:
-    """The table is scored once. What was asked for must be possible; the rest may be absent."""
+    """Scores a table once, and measures each part of the report on demand.
+
+    A part that cannot be measured is an error if it was asked for, and is otherwise left out.
+    """
 
     def __init__(
-        self, scorer: Scorer, data: Any, asked: Questions, reading: Reading = AS_FOUND
+        self, scorer: Scorer, data: Any, asked: ValidationRequest, reading: Reading = AS_FOUND
     ) -> None:
         advance("scoring the applicants")
         self.scorer, self.asked, base = scorer, asked, scorer.base
@@ -71,7 +74,7 @@ class Validation:
         self._skipped: list[str] = []
 
     def notes(self) -> list[str]:
-        """For whoever asked for the report, and not for its readers."""
+        """Remarks on how the data was read and what was skipped. They are not part of the page."""
         remarks = self.evaluation.remarks if self.evaluation else reading_remarks(self.table)
         return [*self._skipped, *remarks]
 
@@ -101,7 +104,7 @@ class Validation:
 
     @cached_property
     def strategy(self) -> Strategy | None:
-        """Unasked, it is given where there are good and bad outcomes, or a probability."""
+        """The strategy table, if asked for or if there are bad outcomes or a probability."""
         asked, kind = self.asked, self.evaluation.kind if self.evaluation else None
         if not asked.goal and kind and not kind.has_bad_rate:
             return None
@@ -130,7 +133,7 @@ class Validation:
         return challenge(self.table, self.scored, theirs, self.weights, target)
 
     def _columns(self) -> Iterator[str]:
-        """Those that are needed besides the file's own inputs."""
+        """The columns to keep besides the file's own inputs."""
         base, table, asked = self.scorer.base, self.table, self.asked
         said = [output.predicts.column for output in base.outputs if output.predicts]
         for outcome in [asked.target.column] if asked.target.column else said:
@@ -147,7 +150,7 @@ class Validation:
 
     @contextmanager
     def _optional(self, optional: bool, without: str | None) -> Iterator[None]:
-        """Make an error a note that starts with `without`, if the part is optional."""
+        """If the part is `optional`, turn its error into a note that starts with `without`."""
         try:
             yield
         except FuzzyError as error:

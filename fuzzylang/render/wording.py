@@ -119,7 +119,7 @@ def fact_row(base: RuleBase, fact: Fact) -> list[str]:
 
 
 def method_words(base: RuleBase, output: Output) -> Iterator[str]:
-    """How an output comes by its result."""
+    """Sentences that say how an output reaches its result."""
     if output.expression:
         yield f"Worked out as {quoted(base, output.expression)}."
         return

@@ -19,7 +19,7 @@ _WIDEST = 70
 
 
 class WorkbookSheet:
-    """A `Sheet`. A figure in a column on the right is a number, with the digits that are shown."""
+    """A `Sheet` in Excel. Figures in right-aligned columns become numbers, formatted as shown."""
 
     most_items: int | None = None
     width = 100
@@ -76,7 +76,8 @@ class WorkbookSheet:
         self._row += 2
 
     def _start(self, words: str) -> None:
-        """Excel wants a short name that no other worksheet has, whatever the case."""
+        """Start a worksheet, under a short name that no other has in any case, as Excel
+        requires."""
         taken = {"history", *(sheet.name.lower() for sheet in self._book.worksheets())}
         name = stem = _NOT_IN_A_NAME.sub(" ", printable_lines(words)).strip() or "Sheet"
         count = 1

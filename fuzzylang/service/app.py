@@ -35,7 +35,7 @@ _COUNTS = {str(count): count for count in range(100)}
 
 
 class ScoringService:
-    """An ASGI application. Every request comes through `__call__`, so none misses the guard."""
+    """An ASGI application. Every request comes through `__call__`, which checks access first."""
 
     def __init__(self, path: Path, log: Path | None = None, token: str | None = None) -> None:
         self._path = path
@@ -102,7 +102,7 @@ class ScoringService:
         return response
 
     def _record(self, log: DecisionLog, lines: bytes) -> None:
-        """The operator is told when the log fails and when it recovers, not at every request."""
+        """Log the decisions, or else refuse them. A fault is reported once, as is recovery."""
         fault = None
         try:
             log.append(lines)
@@ -184,7 +184,7 @@ def _cause(error: FuzzyError | OSError) -> str:
 
 
 class _Json(Response):
-    """Starlette's own JSON response takes longer to build than a decision does."""
+    """A JSON response. Starlette's own takes longer to build than a decision does."""
 
     background = None
 

@@ -1,4 +1,4 @@
-"""What uvicorn's connections lack: limits on a request's arrival, and patience at shutdown."""
+"""uvicorn's HTTP connection, with limits on slow or huge requests, and a gentler shutdown."""
 
 import asyncio
 from http import HTTPStatus
@@ -81,7 +81,7 @@ class LimitedConnection(HttpToolsProtocol):
             self.flow.resume_reading()
 
     def shutdown(self) -> None:
-        """A request may be on its way to an idle connection, so that is not closed at once."""
+        """Close after a short wait, since a request may already be on its way."""
         self._closing = True
         if self.cycle:
             self.cycle.keep_alive = False

@@ -1,4 +1,4 @@
-"""The file of decisions: private, only ever added to, and made of whole lines."""
+"""The log of decisions: readable by its owner alone, only appended to, and made of whole lines."""
 
 import json
 import os
@@ -19,9 +19,9 @@ _BLOCK = 1 << 16
 
 
 class DecisionLog:
-    """Each write opens the file by its name, so that it may be rotated by renaming it.
+    """Appends to the log. Each write opens it by name, so it may be rotated by renaming.
 
-    Copies of the service may share a file, as they take turns by a lock.
+    Several copies of the service may share one file, since each write takes a lock.
     """
 
     def __init__(self, path: Path) -> None:
@@ -64,7 +64,10 @@ class DecisionLog:
             os.close(file)
 
     def _mend(self, file: int, size: int) -> int:
-        """Remove a last line that a crash left torn, and return the size. It was never answered."""
+        """Remove a last line that a crash left incomplete, and return the file's size.
+
+        Nothing is lost, since a decision is sent only after its line is written.
+        """
         with self.path.open("rb") as stream:
             if not os.path.sameopenfile(file, stream.fileno()):
                 return size  # it was rotated just now

@@ -1,4 +1,4 @@
-"""What Prometheus is told. Every label is a word of ours, never a caller's."""
+"""The service's metrics for Prometheus. No label holds text from a caller."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -15,7 +15,7 @@ _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.
 
 
 class ServiceMetrics(Collector):
-    """Only one thread counts, so plain numbers do, at a fraction of the cost of locked ones."""
+    """Counts requests in plain numbers, which are cheap and safe since one thread counts."""
 
     def __init__(self) -> None:
         self.rules_sha256 = ""

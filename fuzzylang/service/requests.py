@@ -15,7 +15,7 @@ _JSON = b"application/json"
 
 @lru_cache(maxsize=32)
 def parameter(query: bytes, name: str) -> str | None:
-    """The value of a route's only parameter. Any other is refused, as it may be a slip."""
+    """The value of a route's only query parameter. Any other is refused, as it may be a typo."""
     pairs = parse_qsl(query.decode("latin-1"), keep_blank_values=True)
     for key, _ in pairs:
         if key != name:
@@ -26,7 +26,7 @@ def parameter(query: bytes, name: str) -> str | None:
 
 
 async def json_body(headers: Mapping[bytes, bytes], receive: Receive) -> bytes:
-    """A body that says it is too long is refused unread, and any other as it passes the limit."""
+    """Read a request's JSON body. One that is too long is refused as soon as that is known."""
     kind = headers.get(b"content-type", _JSON)
     if kind != _JSON and kind.partition(b";")[0].strip().lower() != _JSON:
         raise HTTPException(415, "send JSON, with the header `Content-Type: application/json`")

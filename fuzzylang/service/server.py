@@ -85,7 +85,7 @@ class DrainingServer(uvicorn.Server):
             self.run([self._listener.dup()])
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Closing a listener resets the connections that wait on it, so those are taken first."""
+        """Accept the waiting connections first, since closing the listener would reset them."""
         for server in self.servers:
             server.close()
         waiting = []

@@ -12,9 +12,9 @@ _SECONDS_UNCHANGED = 0.25
 
 
 def load_version(path: Path, serving: Decider | None = None, sha256: str | None = None) -> Decider:
-    """The file as it is now, if it has no errors and its tests pass.
+    """Load the rule file for serving, if it has no errors and its tests pass.
 
-    Half of a file can be a valid file, so `sha256` may say which is meant.
+    Half of a file can be a valid file, so `sha256` may say which version is meant.
     """
     settled_at = time.monotonic() + _SECONDS_UNCHANGED
     rules = fuzzylang.load(path)

@@ -1,4 +1,4 @@
-"""The routes and the page, behind the guard."""
+"""The workbench's ASGI application: its routes and its page, behind `Guard`."""
 
 import mimetypes
 from pathlib import Path

@@ -29,7 +29,7 @@ def drop(folder: Folder, file: str, tab: str) -> None:
 
 
 def drafts(folder: Folder) -> list[UnsavedWork]:
-    """All of them, the newest first."""
+    """Every draft in the folder, the newest first."""
     found = []
     for path in folder.own("drafts").glob("*.json") if folder.has_own("drafts") else ():
         try:

@@ -62,7 +62,7 @@ class Failure(Exception):
 
 def attempt(folder: Folder, action: Callable[[], _Result]) -> _Result:
     """The action's result. Whatever goes wrong in it is raised as a `Failure`."""
-    with offering() as failure:
+    with options_as_controls() as failure:
         try:
             return action()
         except Exception as error:
@@ -70,8 +70,11 @@ def attempt(folder: Folder, action: Callable[[], _Result]) -> _Result:
 
 
 @contextmanager
-def offering() -> Iterator[Callable[[str, str], Failure]]:
-    """Word options as controls. It gives a maker of failures that offer the options they name."""
+def options_as_controls() -> Iterator[Callable[[str, str], Failure]]:
+    """Within the block, messages name options as the page's controls.
+
+    It yields a function that makes a `Failure`, with the options that its message names as choices.
+    """
     named: dict[str, OfferedOption] = {}
 
     def spell(keyword: str, value: object) -> str:
@@ -90,7 +93,7 @@ def offering() -> Iterator[Callable[[str, str], Failure]]:
 
 
 def control_words(keyword: str, value: object) -> str:
-    """`Decimal mark: comma`."""
+    """An option as the page labels it, such as `Decimal mark: comma`."""
     if isinstance(value, dict):
         return ", ".join(f"Read {name} from {header}" for name, header in value.items())
     label = _CONTROLS.get(keyword, keyword.replace("_", " ").capitalize())

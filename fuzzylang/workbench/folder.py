@@ -28,14 +28,14 @@ class Entry:
 
 
 class Folder:
-    """The served folder. Its `identity` tells it from a later one at the same address."""
+    """The served folder. `identity` lets a tab notice that the server is now on another one."""
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.identity = hashlib.sha256(bytes(self.root)).hexdigest()[:16]
 
     def path(self, name: str, suffixes: tuple[str, ...] = RULES + TABLES + MODELS) -> Path:
-        """The real place of a file, which need not exist.
+        """The real path of a file that the page names, which need not exist.
 
         One that is hidden, or is outside the folder once links are followed, is refused.
         """
@@ -59,7 +59,7 @@ class Folder:
         return next(one for one in chain([name], others) if not os.path.lexists(self.root / one))
 
     def own(self, *parts: str) -> Path:
-        """A place among the workbench's own files, which git is told to ignore."""
+        """A path within `.fuzzylang`, the workbench's own folder, which git is told to ignore."""
         home = self._within(self.root / ".fuzzylang", ".fuzzylang")
         path = self._within(home.joinpath(*parts), ".fuzzylang")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -68,11 +68,11 @@ class Folder:
         return path
 
     def has_own(self, name: str) -> bool:
-        """Whether `own(name)` exists. Asking makes nothing, so a read-only folder can be used."""
+        """Whether `own(name)` exists. It creates nothing, so a read-only folder can be used."""
         return (self.root / ".fuzzylang" / name).exists()
 
     def shortened(self, message: str) -> str:
-        """A message with its paths as the page names them, from the top of the folder."""
+        """A message with its paths made relative to the folder."""
         return message.replace(f"{self.root}{os.sep}", "")
 
     def entries(self, suffixes: tuple[str, ...]) -> list[Entry]:
@@ -113,5 +113,5 @@ def stamp(path: Path) -> str:
 
 
 def _is_hidden(part: str) -> bool:
-    """On Windows, a colon names a drive or a stream within a file."""
+    """Whether a part of a path is a dot file or, on Windows, a drive or a file's stream."""
     return part.startswith(".") or (os.name == "nt" and ":" in part)

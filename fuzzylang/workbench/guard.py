@@ -26,7 +26,7 @@ _REFUSAL = (
 
 
 class Guard:
-    """Plain ASGI, because Starlette's HTTP middleware lets WebSockets past."""
+    """Refuses other callers. It is plain ASGI, as Starlette's middleware lets WebSockets past."""
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app, self._token = app, token
@@ -64,7 +64,10 @@ class Guard:
         return host in self._hosts and origin in (None, f"http://{host}")
 
     def _has_cookie(self, connection: HTTPConnection) -> bool:
-        """A page on another port of this machine also sends the cookie, and no Origin for a GET."""
+        """Whether the request has the token's cookie, and comes from the workbench's own page.
+
+        A page on another port of this machine also sends the cookie, and sends no Origin for a GET.
+        """
         site = connection.headers.get("sec-fetch-site", "none")
         from_here = "origin" in connection.headers or site in ("same-origin", "none")
         return from_here and self._is_token(connection.cookies.get(self._cookie))

@@ -23,7 +23,8 @@ class Download:
 
 
 class Job:
-    """`step` and `done` are its latest progress. It ends with a `result` or a `failure`."""
+    """An action in its own thread. `step` and `done` are its progress; it ends in a `result` or a
+    `failure`."""
 
     def __init__(self, folder: Folder, action: Callable[[], object]) -> None:
         self.step = "starting"

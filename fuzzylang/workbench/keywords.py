@@ -6,7 +6,7 @@ import msgspec
 
 
 class Keywords(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """A subclass lists those that the page may give. None of them may name a file."""
+    """A subclass lists the keywords that the page may pass to a call. None may name a file."""
 
     @property
     def given(self) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _lock = threading.Lock()
 
 
 class LacksColumns(FuzzyError):
-    """The page answers this by letting the user match inputs with columns."""
+    """The table lacks a column for some input. The page then lets the user match them up."""
 
 
 def portfolio(folder: Folder, work: Work, rules: Rules) -> Portfolio:
@@ -29,7 +29,10 @@ def portfolio(folder: Folder, work: Work, rules: Rules) -> Portfolio:
 
 
 def any_portfolio(folder: Folder, work: Work, rules: Rules | None) -> Portfolio:
-    """It is read again if it has changed, or if what it lacks may be on another sheet or row."""
+    """The chosen table, even if it lacks columns that the rules need.
+
+    It is read again if the file has changed, or if those columns may be on another sheet or row.
+    """
     path = work.data(folder)
     key = (path, stamp(path), repr(work.reading), work.file)
     wanted = {input.column for input in rules.base.inputs} if rules else set()

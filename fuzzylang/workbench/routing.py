@@ -30,7 +30,7 @@ def call(handler: Handler) -> Route:
 
     async def endpoint(request: Request) -> Response:
         action = await _action(handler, request)
-        return await attempted(request, lambda: answer(action()))
+        return await attempt_in_thread(request, lambda: answer(action()))
 
     return _route(handler, endpoint)
 
@@ -38,7 +38,7 @@ def call(handler: Handler) -> Route:
 def job(handler: Handler) -> Route:
     """A route that starts a job and answers with its name.
 
-    The library's calls within it report their progress and can be stopped, with no more to do.
+    Library calls within the handler report progress and can be stopped, with no code of its own.
     """
 
     async def endpoint(request: Request) -> Response:
@@ -49,18 +49,18 @@ def job(handler: Handler) -> Route:
 
 
 def answer(result: object, status: int = 200) -> Response:
-    """Dataclasses become objects, NumPy's values plain ones, and NaN null."""
+    """A JSON response. Dataclasses become objects, NumPy's values plain ones, and NaN null."""
     content = msgspec.json.encode(result, enc_hook=_plain)
     return Response(content, status, media_type="application/json")
 
 
-async def attempted(request: Request, action: Callable[[], _Result]) -> _Result:
+async def attempt_in_thread(request: Request, action: Callable[[], _Result]) -> _Result:
     """Run an action in a thread, so that other requests go on meanwhile."""
     return await run_in_threadpool(attempt, request.app.state.folder, action)
 
 
 def folder_of(request: Request) -> Folder:
-    """A tab that was opened on another folder, at this same address, must not work on this one."""
+    """The served folder. A request from a tab that was opened on another folder is refused."""
     folder: Folder = request.app.state.folder
     if request.headers.get("workbench-folder", folder.identity) != folder.identity:
         raise Failure("the workbench is now open on another folder", "Offline")

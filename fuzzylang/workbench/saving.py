@@ -73,5 +73,5 @@ def _exact(path: Path) -> str | None:
 
 
 def as_shown(text: str) -> str:
-    """The text as the page has it."""
+    """A file's text as the page shows it: with plain line feeds, and no byte-order mark."""
     return re.sub(r"\r\n?", "\n", text.removeprefix(_MARK))

@@ -8,7 +8,7 @@ from fuzzylang.workbench.folder import Folder
 
 
 def written(folder: Folder, name: str, write: Callable[[Path], object]) -> bytes:
-    """`write` gets a place of this name among the workbench's own files, which is then cleared."""
+    """The bytes that `write` puts in a temporary file of this name."""
     with TemporaryDirectory(dir=folder.own("scratch").parent) as place:
         path = Path(place, name)
         write(path)

@@ -16,9 +16,9 @@ _LOOPBACK = "127.0.0.1"
 
 
 class Workbench:
-    """A server for a folder, or for a rule file's folder. It takes connections from the start.
+    """A server for a folder, or for a rule file's folder. It listens as soon as it is made.
 
-    With no `port`, it has the usual one or else any that is free.
+    With no `port`, it takes the usual one, or else any that is free.
     """
 
     def __init__(self, place: Path, port: int | None = None) -> None:

@@ -38,7 +38,8 @@ def _shell(file: str, options: str) -> str:
 
 
 def _batch(file: str, options: str) -> str:
-    """The code page makes accents in paths work, and `pause` keeps an error on the screen."""
+    """A Windows batch file. `chcp` makes accents in paths work, and `pause` keeps an error on
+    show."""
     python, file = (text.replace("%", "%%") for text in (sys.executable, file or "."))
     lines = [
         "@echo off",

@@ -7,7 +7,7 @@ from fuzzylang.workbench.folder import Folder
 
 
 def in_words(folder: Folder, result: object) -> list[Block]:
-    """Files are named as the page names them."""
+    """A result's view as blocks, with paths relative to the folder."""
     blocks = as_blocks(result)
     for block in blocks:
         if "words" in block:

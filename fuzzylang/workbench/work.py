@@ -50,7 +50,7 @@ class Work(msgspec.Struct, kw_only=True):
         path = self.path(folder)
         return _parsed(saving.as_saved(path, self.text), str(path))
 
-    def rules_if_sound(self, folder: Folder) -> Rules | None:
+    def rules_if_valid(self, folder: Folder) -> Rules | None:
         """The rules, or None if no file is open or it has mistakes."""
         try:
             return self.rules(folder)
@@ -69,11 +69,11 @@ class Work(msgspec.Struct, kw_only=True):
 
     @property
     def options(self) -> dict[str, Any]:
-        """The `reading`, to pass on as `**work.options`."""
+        """The options for reading the table, to pass on as `**work.options`."""
         return msgspec.structs.asdict(self.reading)
 
 
 def _parsed(text: str, name: str) -> Rules:
-    """Requests about one text share one `Rules`, and so the results that are kept for it."""
+    """Parse a text once, so that requests about it share one `Rules` and its cached results."""
     with _parsing:
         return _parse(text, name)

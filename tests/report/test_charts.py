@@ -12,7 +12,7 @@ import fuzzylang
 from fuzzylang.render.applicant import applicant_charts, outline
 from fuzzylang.render.change import change_charts
 from fuzzylang.render.report_data import ReportData
-from fuzzylang.render.validation import Questions
+from fuzzylang.render.validation import ValidationRequest
 
 TWO = """\
 input a
@@ -158,7 +158,7 @@ def test_odd_ranges_and_data_are_drawn_without_complaint(lines, cells, tmp_path)
 
 def test_a_row_s_weight_counts_in_histograms_and_responses():
     data = {"a": [5.0] * 40, "b": [2.0, 8.0] * 20, "w": [1.0, 0.0] * 20}
-    report = ReportData(fuzzylang.parse(TWO).scorer, data, Questions(weight="w"))
+    report = ReportData(fuzzylang.parse(TWO).scorer, data, ValidationRequest(weight="w"))
     assert set(report.applicants[0]["b"]) == {2.0}
     edges, shares = report.scale("b").histogram
     assert shares[np.searchsorted(edges, 2.0, "right") - 1] == shares.sum() == 1

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import fuzzylang
 from fuzzylang.render import render
-from fuzzylang.render.validation import Questions, Validation
+from fuzzylang.render.validation import Validation, ValidationRequest
 from fuzzylang.render.views.strategy import rows_apart
 from tests.report.conftest import Page
 
@@ -86,7 +86,7 @@ def test_on_the_training_table_it_leads_with_the_held_out_figure(cli, page):
 
 def test_a_challenger_is_measured_with_the_weights():
     frame, rules = loans(), fuzzylang.parse(RULES)
-    asked = Questions(weight="w", challenger=fuzzylang.parse(OTHER).scorer)
+    asked = ValidationRequest(weight="w", challenger=fuzzylang.parse(OTHER).scorer)
     auc = Validation(rules.scorer, frame, asked).challenge.quality.measures[0]
     risks = -rules.infer(frame)["score"], frame["age"]
     expected = [roc_auc_score(frame["bad"], risk, sample_weight=frame["w"]) for risk in risks]

@@ -22,7 +22,7 @@ def approving_value(decision: Output) -> str:
 
 
 def deciding_output(base: RuleBase) -> Output | None:
-    """The file's decision, unless all that it has is a scale of grades, which approves nobody."""
+    """The output that approves or declines. None if the file only grades its applicants."""
     output = decision_output(base)
     if not output or output.name == "decision" or fold(approving_value(output)) in _APPROVING:
         return output

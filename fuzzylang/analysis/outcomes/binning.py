@@ -32,7 +32,7 @@ class Bins:
 
 
 def values_of(variable: Variable, scored: Scored) -> Floats:
-    """NaN for a missing value, by code too, and infinity for an invalid or unlisted one."""
+    """A variable's value in each row: NaN if blank or coded as missing, infinite if invalid."""
     if not isinstance(variable, Input):
         return scored.scores.outputs[variable.name]
     values = scored.inputs[variable.name]
@@ -43,7 +43,7 @@ def values_of(variable: Variable, scored: Scored) -> Floats:
 
 
 def _edges(values: Floats) -> Floats:
-    """The baseline's deciles. A value that fills a tenth or more has a bin to itself."""
+    """The deciles of the values, as edges. A value that fills a tenth or more gets its own bin."""
     values = values[np.isfinite(values)]
     if not values.size:
         return values

@@ -26,7 +26,7 @@ _STRENGTHS_AT_ONCE = 4_000_000
 
 
 def unscored_causes(scored: Scored, rows: Mask) -> dict[str, int]:
-    """Why these rows have no result. Each counts once, under the first cause in its note."""
+    """The number of unscored rows for each cause. A row counts once, under its first cause."""
     remarks, causes = scored.scores.remarks, Counter[str]()
     for place, count in enumerate(np.bincount(scored.scores.pattern[rows]).tolist()):
         if count:
@@ -90,7 +90,8 @@ def by_rule(scored: Scored, sample: Sample) -> Iterator[RuleUse]:
 
 
 class _Sums(NamedTuple):
-    """Weighted sums over some rows, each beside the weight of the rows in which it is known."""
+    """Weighted sums over some rows. Each `with_` field is the weight of the rows with that
+    value."""
 
     rows: Value
     weight: Value
@@ -101,7 +102,7 @@ class _Sums(NamedTuple):
 
 
 def _row_sums(sample: Sample) -> Floats:
-    """Each row's part in `_Sums`."""
+    """What each row adds to each field of `_Sums`, as (rows, fields)."""
     weights = sample.weights
     predicted = np.nan if sample.predicted is None else sample.predicted
     parts = [np.ones(len(weights)), weights]
@@ -115,7 +116,7 @@ def _ratio(part: float, whole: float) -> float | None:
 
 
 def _strengths(graph: Graph, output: Output) -> Iterator[tuple[Firing, Value]]:
-    """A rule counts only in rows where its output has a result."""
+    """Each of the output's rules with its strength, which is 0 where the output has no result."""
     result = graph.results[output.name]
     for firing, decides, _ in deciding(graph, output):
         strength = decides * firing.strength if output.kind.first_rule_decides else firing.strength

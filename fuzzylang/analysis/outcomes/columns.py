@@ -48,7 +48,10 @@ class Grouping:
 
 
 def read_grouping(table: Table, batch: Batch, name: str) -> Grouping:
-    """Case and spaces make no difference. A value is spelt as in its first row; a blank is ""."""
+    """Group the rows by a column, ignoring case and spaces.
+
+    A value is spelt as in its first row, and a blank is "".
+    """
     cells = batch.text(table.find(name)).fill_null("")
     keys = {cell: " ".join(fold(cell).split()) for cell in cells.unique(maintain_order=True)}
     spellings = {key: cell.strip() for cell, key in reversed(keys.items())}
@@ -73,13 +76,13 @@ def read_groups(table: Table, batch: Batch, name: str | None) -> Rows:
 
 
 def split(places: Rows, count: int) -> list[Rows]:
-    """The rows at each of `count` places, in order. A row at place -1 is in none."""
+    """The row numbers in each of `count` groups, given each row's group. Group -1 is left out."""
     order = np.argsort(places.astype(np.min_scalar_type(-count - 1)), kind="stable")
     return np.split(order, np.cumsum(np.bincount(places + 1, minlength=count + 1))[:-1])[1:]
 
 
 def with_suffix(table: Table, asked: str) -> tuple[str, str | None]:
-    """`age:25,62` as a name and what follows it, unless a column has that very name."""
+    """Split `age:25,62` into "age" and "25,62", unless a column has that very name."""
     name, colon, suffix = asked.rpartition(":")
     if not colon or fold(asked) in map(fold, table.headers):
         return asked, None

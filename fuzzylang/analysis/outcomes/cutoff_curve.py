@@ -1,6 +1,7 @@
 """What every possible cut-off gives, from one sort of the rows.
 
-Everything here is on a scale of risk, on which a row passes by being below the cut-off.
+Results here are turned into risk, so that higher is worse and a row passes by being below the
+cut-off. A step is one of the distinct places for a cut-off, counted from the strictest.
 """
 
 import math
@@ -22,7 +23,7 @@ _STEPS = 100
 
 @dataclass(frozen=True)
 class Stakes:
-    """What each row brings if approved. `bad` is its outcome or its probability, or NaN."""
+    """What each row brings if approved. `bad` is its outcome or probability of default, or NaN."""
 
     weights: Floats
     bad: Floats
@@ -30,7 +31,7 @@ class Stakes:
     loss: Floats | None
 
     def parts(self) -> dict[str, Floats]:
-        """Each row's part in the sums from which every figure and interval follows."""
+        """What each row adds to the totals from which all figures and intervals are worked out."""
         known = ~np.isnan(self.bad)
         weights, bad = self.weights * known, np.where(known, self.bad, 0.0)
         found = {
@@ -51,9 +52,11 @@ class Stakes:
 
 
 class TradeOff:
-    """`sums[name][step]` is a total over the approved rows, at each step from the strictest.
+    """The totals over the approved rows at each step, as `sums[name][step]`.
 
-    A row is approved as in `passing` if it passes the cut-off, and as in `failing` if not.
+    `passing` marks the rows that the file approves if they pass the cut-off, and `failing` those
+    that it approves if they fail. `ties` says, for each of the file's thresholds, whether a row
+    that equals it passes.
     """
 
     def __init__(
@@ -77,7 +80,7 @@ class TradeOff:
         return len(self._passed)
 
     def number(self, step: int, ends: tuple[float, float]) -> float:
-        """The roundest cut-off for a step. The first and last keep within `ends` if they can."""
+        """The roundest cut-off for a step, kept within the output's range `ends` if possible."""
         risk, passed = self._risk, self._passed[step]
         room = (risk[-1] - risk[0]) / 20 or abs(risk[0]) / 20 or 1.0
         low = risk[passed - 1] if passed else risk[0] - room
@@ -90,7 +93,7 @@ class TradeOff:
         return float(roundest(low, high))
 
     def spread(self, ends: tuple[float, float]) -> dict[int, float]:
-        """Round cut-offs by their steps: all, or else about one for each 1% of the rows."""
+        """The cut-offs to list, by step: all of them, or about one for each 1% of the rows."""
         if len(self) <= _STEPS + 1:
             return {step: self.number(step, ends) for step in range(1, len(self))}
         found = {len(self) - 1: self.number(len(self) - 1, ends)}
@@ -106,7 +109,7 @@ class TradeOff:
         return found
 
     def step_of(self, cutoff: float) -> int | None:
-        """None if a row is tied with the cut-off, and the file's rules disagree on ties."""
+        """The step of a cut-off. None if a row equals it and the file's rules disagree on ties."""
         slack = TOLERANCE * abs(cutoff) + 1e-300
         edges = [cutoff + slack if approved else cutoff - slack for approved in self._ties]
         passed = set(np.searchsorted(self._risk, edges).tolist())
@@ -151,7 +154,7 @@ class TradeOff:
         )
 
     def _interval(self, sums: dict[str, float], name: str, lowest: float) -> Interval | None:
-        """For a total over as many applicants again, to which one who is refused adds 0."""
+        """The 95% interval of a total, for a new table of this size. A refusal adds 0."""
         if name not in sums:
             return None
         rows = len(self._parts["rows"])

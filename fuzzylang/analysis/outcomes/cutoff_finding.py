@@ -1,7 +1,8 @@
-"""Finding the line between approval and the rest in a rule file.
+"""Finding the cut-off in a rule file.
 
-The line is where the decision turns for an applicant whom no other clause touches. So a knock-out,
-or a rule such as `IF score < 620 AND income IS low`, is no part of it and is never changed.
+It is the score at which the decision changes for an applicant to whom no other clause applies. So a
+knock-out, or a rule such as `IF score < 620 AND income IS low`, is no part of it and is never
+changed.
 """
 
 import math
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from fuzzylang.analysis.outcomes.approval import approving_value, deciding_output
-from fuzzylang.analysis.outcomes.cutoff_line import Bound, CutoffLine, rules_of, score_at
+from fuzzylang.analysis.outcomes.cutoff_line import CutoffLine, RuleThreshold, rules_of, score_at
 from fuzzylang.analysis.outcomes.ranking import bad_sign, probability_of, upstream
 from fuzzylang.analysis.records import rule_name
 from fuzzylang.errors import FuzzyError, listing, option
@@ -22,7 +23,10 @@ _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def find_line(base: RuleBase, output: Output) -> CutoffLine:
-    """The file's cut-off on a score or on what follows from it alone, or else why it has none."""
+    """The file's cut-off on a score, or on a number that depends on the score alone.
+
+    If it cannot be told which number is the cut-off, the error says why.
+    """
     if output.values:
         raise FuzzyError(
             f"a cut-off needs a number to cut, and `{output.name}` is a category\n"
@@ -56,7 +60,8 @@ def _no_line(why: str, hint: str) -> FuzzyError:
 
 
 def _scales(base: RuleBase, score: Output) -> Iterator[set[str]]:
-    """The score with its probabilities, and then each other number that follows from it alone."""
+    """The names that a cut-off may be written on, likeliest first: the score with its
+    probabilities, and then each other number that depends on the score alone."""
     family = {score.name, *(o.name for o in base.outputs if probability_of(o) == score.name)}
     yield set(family)
     for name in base.order:
@@ -68,7 +73,7 @@ def _scales(base: RuleBase, score: Output) -> Iterator[set[str]]:
 
 def _thresholds(
     base: RuleBase, decision: Output, names: set[str], score: Output
-) -> Iterator[Bound]:
+) -> Iterator[RuleThreshold]:
     for rule, _ in rules_of(base, decision):
         for node in rule.condition.walk():
             for left, operator, right in _pairs(node):
@@ -82,7 +87,7 @@ def _thresholds(
                     place = value = literals.number(number)
                     if score.odds and score.name in names and left.text != score.name:
                         place = score_at(value, score.odds)
-                    yield Bound(rule, left.text, operator, number, value, place)
+                    yield RuleThreshold(rule, left.text, operator, number, value, place)
 
 
 def _pairs(node: nodes.Node) -> Iterator[tuple[nodes.Expression, str, nodes.Expression]]:
@@ -92,7 +97,7 @@ def _pairs(node: nodes.Node) -> Iterator[tuple[nodes.Expression, str, nodes.Expr
 
 
 def _fixed(base: RuleBase, node: nodes.Expression) -> nodes.Expression | None:
-    """Where a fixed number is written: here, or in a `let` that names it."""
+    """The constant that an expression is, or that it names through a `let`; otherwise None."""
     if isinstance(node, nodes.Name):
         let = base.variables[node.text]
         if not isinstance(let, Let) or let.range:
@@ -102,7 +107,7 @@ def _fixed(base: RuleBase, node: nodes.Expression) -> nodes.Expression | None:
 
 
 def _line_among(
-    base: RuleBase, decision: Output, thresholds: list[Bound], odds: Odds | None
+    base: RuleBase, decision: Output, thresholds: list[RuleThreshold], odds: Odds | None
 ) -> CutoffLine:
     """The one threshold at which approval starts or stops.
 
@@ -152,7 +157,7 @@ def _line_among(
 
 
 def _truth(
-    base: RuleBase, node: nodes.Condition, thresholds: Sequence[Bound], place: float
+    base: RuleBase, node: nodes.Condition, thresholds: Sequence[RuleThreshold], place: float
 ) -> bool | None:
     """Whether a condition holds at this score, or None if that depends on anything else."""
     parts: list[bool | None] = []
@@ -175,8 +180,8 @@ def _truth(
     return settling if settling in parts else None if None in parts else not settling
 
 
-def _require_own_numbers(base: RuleBase, thresholds: Sequence[Bound]) -> None:
-    """Moving a number must change nothing but the decision."""
+def _require_own_numbers(base: RuleBase, thresholds: Sequence[RuleThreshold]) -> None:
+    """Refuse thresholds that could not be moved without changing more than the decision."""
     for threshold in thresholds:
         if len(threshold.rule.conclusions) > 1 and any(
             not base.variables[said.output.text].values for said in threshold.rule.conclusions

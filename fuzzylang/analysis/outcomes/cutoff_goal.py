@@ -1,4 +1,4 @@
-"""What the user asks of a cut-off, and the one that gives it."""
+"""The goal that the user sets for a cut-off, and choosing the cut-off that meets it."""
 
 import math
 from dataclasses import astuple, dataclass
@@ -21,7 +21,8 @@ _NEGLIGIBLE = 0.0005
 
 @dataclass(frozen=True)
 class Goal:
-    """The limits `approve` and `bad_rate` choose, or else `at`, or else `gain` and `loss`."""
+    """What a cut-off is chosen by: the limits `approve` and `bad_rate` if either is given, or else
+    the number `at`, or else the most profit from `gain` and `loss`."""
 
     approve: float | None = None
     bad_rate: float | None = None
@@ -56,7 +57,7 @@ class Goal:
 
     @property
     def words(self) -> str | None:
-        """What was chosen for, or None if nothing is to be chosen."""
+        """The goal in words, or None if no cut-off is to be chosen."""
         limits = {"an approval rate": self.approve, "a bad rate": self.bad_rate}
         said = [f"{n} of at most {100 * v:g}%" for n, v in limits.items() if v is not None]
         if said:
@@ -66,9 +67,9 @@ class Goal:
         return None if self.gain is None else "the most profit"
 
     def cutoff(self, curve: TradeOff, ends: tuple[float, float]) -> float:
-        """The best cut-off, as risk. Of equally good ones it is the strictest.
+        """The best cut-off, on the scale of risk. Of equally good ones it is the strictest.
 
-        Where only a long number gives the very best, a short one that is all but as good is taken.
+        A number of five digits is preferred to a longer one that is only negligibly better.
         """
         merits = self._merits(curve)
         best = curve.number(int(merits.argmax()), ends)
@@ -80,7 +81,7 @@ class Goal:
         return best
 
     def _merits(self, curve: TradeOff) -> Floats:
-        """For each step its profit, or its approval rate if it keeps the limits."""
+        """The figure to maximise at each step: profit, or the approval rate (-1 past a limit)."""
         sums = curve.sums
         rates, allowed = sums["weight"] / curve.total, sums["weight"] > 0
         if self.approve is None and self.bad_rate is None:

@@ -1,4 +1,4 @@
-"""The line between approval and the rest in a rule file, and the file with that line moved."""
+"""Where a rule file's cut-off is written, and the file with that cut-off moved."""
 
 import math
 from dataclasses import dataclass
@@ -19,10 +19,11 @@ BEYOND = 1e300
 
 
 @dataclass(frozen=True, eq=False)
-class Bound:
-    """`name operator value` in a rule of the decision. The value is written at `number`.
+class RuleThreshold:
+    """A comparison `name operator value` in a rule of the decision, such as `score < 600`.
 
-    `place` is the value on the scale of the score, where `name` is that score's probability.
+    `number` is where the value is written. `place` is the value as a score, which differs from it
+    only if `name` is the score's probability.
     """
 
     rule: nodes.Rule
@@ -33,7 +34,7 @@ class Bound:
     place: float
 
     def holds(self, place: float) -> bool:
-        """Whether it is true at a place other than its own. Probability falls as score rises."""
+        """Whether the comparison is true at this score, which must not be its own `place`."""
         return ((place < self.place) == self.operator.startswith("<")) != self.is_converted
 
     @property
@@ -43,18 +44,19 @@ class Bound:
 
 @dataclass(frozen=True)
 class CutoffLine:
-    """The cut-off on `name`, whose `sign` is 1 if high is bad and -1 if low is.
+    """A file's cut-off on `name`, whose `sign` is 1 if high is bad and -1 if low is.
 
-    `at` has the thresholds that make the line, and is empty where the file has none yet. `others`
-    are further ones, such as that between referral and decline, which the line pushes ahead of it.
+    `at` has the thresholds that make the cut-off, and is empty if the file has none yet. `others`
+    are further thresholds, such as that between referral and decline. They move only if the cut-off
+    passes them.
     """
 
     base: RuleBase
     decision: Output | None
     name: str
     sign: int
-    at: tuple[Bound, ...] = ()
-    others: tuple[Bound, ...] = ()
+    at: tuple[RuleThreshold, ...] = ()
+    others: tuple[RuleThreshold, ...] = ()
     odds: Odds | None = None
 
     @property
@@ -63,7 +65,7 @@ class CutoffLine:
 
     @property
     def ties_approved(self) -> set[bool]:
-        """Whether a result equal to the cut-off passes, by each threshold that may come to it."""
+        """For each threshold that may move, whether a result that equals it passes."""
         alike = (each for each in (*self.at, *self.others) if each.name == self.name)
         return {self._passes_tie(each) for each in alike} or {True}
 
@@ -73,8 +75,8 @@ class CutoffLine:
         tie = all(map(self._passes_tie, self.at))
         return ("<=" if tie else "<") if self.sign > 0 else (">=" if tie else ">")
 
-    def pushed(self, cutoff: float) -> list[Bound]:
-        """The other thresholds that the line passes on its way to this cut-off."""
+    def pushed(self, cutoff: float) -> list[RuleThreshold]:
+        """The other thresholds that lie between today's cut-off and this one, and so move too."""
         if not self.at:
             return []
         low, high = sorted((self.at[0].place, self._place(cutoff)))
@@ -89,19 +91,19 @@ class CutoffLine:
         moved = {t.number.span: self._moved(t, cutoff) for t in (*self.at, *self.pushed(cutoff))}
         return edits.apply(self.base.source, moved.values())
 
-    def _passes_tie(self, threshold: Bound) -> bool:
+    def _passes_tie(self, threshold: RuleThreshold) -> bool:
         return (threshold.operator in ("<=", ">")) == (self.sign > 0)
 
     def _place(self, cutoff: float) -> float:
         return score_at(cutoff, self.odds) if self.odds and self.at[0].is_converted else cutoff
 
-    def _moved(self, threshold: Bound, cutoff: float) -> edits.Edit:
+    def _moved(self, threshold: RuleThreshold, cutoff: float) -> edits.Edit:
         value = cutoff if threshold.name == self.name else self._converted(threshold, cutoff)
         if isinstance(threshold.number, nodes.Number):
             return edits.set_number(self.base.source, threshold.number, value)
         return edits.Edit(threshold.number.span, spelling.number(value))
 
-    def _converted(self, threshold: Bound, cutoff: float) -> float:
+    def _converted(self, threshold: RuleThreshold, cutoff: float) -> float:
         """A round number on the threshold's own scale, just past the cut-off."""
         assert self.odds
         place = self._place(cutoff)
@@ -114,7 +116,8 @@ class CutoffLine:
         return float(roundest(*ends))
 
     def _added(self, cutoff: float) -> edits.Edit:
-        """A rule that refuses, with a decision for it to make if there is none."""
+        """The edit that adds a rule to decline below the cut-off, and a decision if there is
+        none."""
         source, decision = self.base.source, self.decision
         newline = "\r\n" if "\r\n" in source.text else "\n"
         failing = f"{spelling.name(self.name)} {'>' if self.sign > 0 else '<'}"

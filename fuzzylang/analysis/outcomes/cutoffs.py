@@ -69,7 +69,7 @@ def strategy(
     passing, failing = _approvals(line, scored, line.sign * BEYOND, -line.sign * BEYOND)
     usable = (passing | failing) & (weights > 0)
     _require_rows(table, line, int((~np.isnan(result) & (weights > 0)).sum()), passing != failing)
-    happened = _happened(table, scored, predicts, target, usable)
+    happened = _outcomes(table, scored, predicts, target, usable)
     bad = happened.y if happened else _probabilities(base, output, scored, goal, usable)
     counting = usable & ~np.isnan(bad)
     gain = _amounts("gain", goal.gain, table, scored, counting)
@@ -128,14 +128,14 @@ def amount_columns(base: RuleBase, goal: Goal) -> list[str]:
 
 
 def _predicts(base: RuleBase, table: Table, target: Target) -> Predicts | None:
-    """Outcomes that were asked for must be there; those that only the file names need not."""
+    """Where the outcomes are, or None if the user named none and the table lacks the file's."""
     if not target.names_outcomes and not any(output.predicts for output in base.outputs):
         return None
     predicts = choose(base, target).predicts
     return predicts if target.names_outcomes or has_column(table, predicts.column) else None
 
 
-def _happened(
+def _outcomes(
     table: Table, scored: Scored, predicts: Predicts | None, target: Target, usable: Mask
 ) -> Outcomes | None:
     if not predicts or (not target.names_outcomes and all_blank(table, scored, predicts.column)):
@@ -237,7 +237,7 @@ def _require_rows(table: Table, line: CutoffLine, scored: int, movable: Mask) ->
 
 
 def _ends(line: CutoffLine) -> tuple[float, float]:
-    """The range of the number that is cut, as risk."""
+    """The lowest and highest possible cut-off, on the scale of risk."""
     cut = line.base.variables[line.name]
     is_share = isinstance(cut, Output) and is_probability(cut)
     low, high = cut.range or ((0.0, 1.0) if is_share else (-math.inf, math.inf))

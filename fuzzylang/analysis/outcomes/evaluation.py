@@ -44,7 +44,7 @@ def wanted_columns(base: RuleBase, target: Target, *others: str | None) -> list[
 def open_with_outcomes(
     base: RuleBase, data: Any, target: Target, weight: str | None, reading: Reading
 ) -> Table:
-    """A path or a frame as a table, which need not have the outcomes that the file names."""
+    """Open a path or a frame, expecting the inputs and any outcome and weight columns."""
     said = [output.predicts.column for output in base.outputs if output.predicts]
     others = [*([target.column] if target.column else said), *filter(None, [weight])]
     return open_table(data, [*(variable.column for variable in base.inputs), *others], reading)
@@ -151,7 +151,10 @@ def _output_and_outcomes(
 
 
 def _output_without_outcomes(base: RuleBase, target: Target, any_will_do: bool) -> Output:
-    """The output to follow without outcomes. Against a baseline each has its PSI in any case."""
+    """The output to report on when there are no outcomes.
+
+    With `any_will_do`, a file with several gives its last, since a baseline gives each its own PSI.
+    """
     try:
         return choose_output(base, target)
     except FuzzyError:
@@ -171,7 +174,8 @@ def all_blank(table: Table, scored: Scored, column: str) -> bool:
 
 
 def _no_outcomes(output: Output, rows: int) -> Outcomes:
-    """Every row's outcome is unknown. An output with a bad direction can still have a PD."""
+    """Outcomes that are all unknown. They count as good or bad if the output has a bad direction,
+    so that its predicted bad rate is still given."""
     return Outcomes(
         kind=OutcomeKind.BINARY if known_sign(output) else OutcomeKind.NUMBERS,
         column="",
@@ -183,7 +187,7 @@ def _no_outcomes(output: Output, rows: int) -> Outcomes:
 def _measured(
     table: Table, scored: Scored, sample: Sample, outcomes: Outcomes | None
 ) -> Evaluation:
-    """What is found whatever else was asked for."""
+    """The evaluation without its optional parts: groups, baseline, periods and limits."""
     base, output = scored.encoder.base, sample.output
     unscored, everyone = np.isnan(sample.result), np.arange(len(sample.result))
     causes = breakdowns.unscored_causes(scored, unscored)
@@ -227,7 +231,10 @@ def _measured(
 def _auc_test(
     baseline: Table, earlier: Population, sample: Sample, outcomes: Outcomes
 ) -> AucTest | None:
-    """None unless both tables have enough good and bad rows. They are taken to share none."""
+    """Compare the AUC with the baseline's, taking the tables to share no rows.
+
+    None unless both have enough good and bad rows.
+    """
     scored, weights = earlier
     before, everyone = None, np.arange(len(weights))
     if now := sample.auc(np.arange(len(sample.y))):
@@ -253,8 +260,11 @@ def _auc_test(
 def outcomes_for(
     table: Table, scored: Scored, output: Output, predicts: Predicts, target: Target
 ) -> Outcomes:
-    """The outcomes to set against an output. Against a number they are read as numbers, unless
-    they are good and bad and the file or the user has said what that means for the output."""
+    """Read the outcomes that an output is measured against.
+
+    For a numeric output they are read as numbers, unless they are good and bad and either the
+    output has a bad direction or the user named the column.
+    """
     if output.values or known_sign(output) or target.column:
         outcomes = read_outcomes(table, scored.batch, predicts, classes=output.values)
         if output.values or not outcomes.kind.has_classes:

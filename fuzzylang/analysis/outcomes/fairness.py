@@ -26,7 +26,10 @@ BELOW, PERHAPS_BELOW = "under four fifths", "may be under four fifths"
 
 
 def references(columns: Sequence[Groups], asked: Iterable[str]) -> dict[Groups, str]:
-    """The groups that `VALUE` or `COL=VALUE` name. A value alone must be of just one column."""
+    """The reference group of each column, from texts `VALUE` or `COL=VALUE`.
+
+    A `VALUE` alone must occur in only one of the columns.
+    """
     found: dict[Groups, str] = {}
     for text in asked:
         name, _, value = text.partition("=")
@@ -63,7 +66,7 @@ def fairness(
     found = [_against(g, sizes[g.value], reference, sizes[reference.value]) for g in found]
     enough = {value for value, size in sizes.items() if size >= inference.ENOUGH_FOR_A_RATE}
     others = [g for g in found if g.value in enough - {reference.value}]
-    others.sort(key=lambda group: _standing(sample, group))
+    others.sort(key=lambda group: _treatment(sample, group))
     explained = {g.value: groups.rows[g.value] for g in others[:_MOST_EXPLAINED]}
     if reference.value in enough:
         gaps = gap_inputs(scorer, scored, sample, explained, groups.rows[reference.value])
@@ -103,7 +106,7 @@ def _group(scored: Scored, sample: Sample, value: str | None, rows: Rows, tests:
     )
 
 
-def _standing(sample: Sample, group: Group) -> float:
+def _treatment(sample: Sample, group: Group) -> float:
     """Higher for a group that is treated better."""
     if group.approval_rate is not None:
         return group.approval_rate
@@ -113,11 +116,12 @@ def _standing(sample: Sample, group: Group) -> float:
 
 
 def _best(sample: Sample, groups: list[Group]) -> Group:
-    """The best treated of the sizeable groups. Rows with no value are the last resort."""
+    """The default reference: the best treated sizeable group, and blanks only if there is no
+    other."""
     groups = [g for g in groups if g.value not in (None, NOT_A_NUMBER)] or groups
     least = min(_SIZEABLE * len(sample.y), max(group.rows for group in groups))
     sizeable = (group for group in groups if group.rows >= least)
-    return max(sizeable, key=lambda group: (_standing(sample, group), group.rows))
+    return max(sizeable, key=lambda group: (_treatment(sample, group), group.rows))
 
 
 def _against(group: Group, rows: float, reference: Group, reference_rows: float) -> Group:

@@ -35,7 +35,7 @@ def gap_inputs(
     """For each group, the inputs that do most to make its gap in approvals, or else in results."""
     affordable = _ROWS_IN_ALL // max(len(groups) * len(scored.inputs), 1)
     most = min(max(affordable, _FEWEST_ROWS), _MOST_ROWS)
-    reference = _some_of(reference, sample.weights, _MOST_ROWS)
+    reference = _sample(reference, sample.weights, _MOST_ROWS)
     spreads = {}
     for name, cells in scored.inputs.items():
         order = reference[np.argsort(cells[reference])]
@@ -43,7 +43,7 @@ def gap_inputs(
     found = {}
     for value, everyone in groups.items():
         advance("finding what makes each gap")
-        rows = _some_of(everyone, sample.weights, most)
+        rows = _sample(everyone, sample.weights, most)
         inputs, weights = (
             {n: cells[rows] for n, cells in scored.inputs.items()},
             sample.weights[rows],
@@ -59,21 +59,24 @@ def gap_inputs(
             for name, spread in spreads.items()
         ]
         ways = [
-            _way(sample, values, rows, reference) for values in (sample.approved, sample.result)
+            _sign_of_gap(sample, values, rows, reference)
+            for values in (sample.approved, sample.result)
         ]
         gaps.sort(key=lambda g: (-ways[0] * (g.approval_rate or 0), -ways[1] * (g.result or 0)))
         found[value] = tuple(gap for gap in gaps if gap.approval_rate or gap.result)[:_MOST_INPUTS]
     return found
 
 
-def _way(sample: Sample, values: Floats | Mask | None, rows: Rows, reference: Rows) -> float:
-    """1 if the group's mean is above the reference's, -1 if it is below, and otherwise 0."""
+def _sign_of_gap(
+    sample: Sample, values: Floats | Mask | None, rows: Rows, reference: Rows
+) -> float:
+    """1 if the group's mean is above the reference group's, -1 if it is below, and otherwise 0."""
     own, theirs = sample.mean(values, rows), sample.mean(values, reference)
     return 0.0 if own is None or theirs is None else float(np.sign(own - theirs))
 
 
-def _some_of(rows: Rows, weights: Floats, most: int) -> Rows:
-    """Rows that count, shuffled so that ties in rank do not follow the table's order."""
+def _sample(rows: Rows, weights: Floats, most: int) -> Rows:
+    """A sample of the rows with weight, shuffled so that ties do not follow the table's order."""
     return np.random.default_rng(0).permutation(rows[weights[rows] > 0])[:most]
 
 

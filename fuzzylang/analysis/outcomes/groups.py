@@ -25,7 +25,7 @@ NOT_A_NUMBER = "(not a number)"
 
 
 class GroupColumn(NamedTuple):
-    """`edges` start the bands after the first. `each` asks for no bands."""
+    """A column to group by. `edges` start its bands after the first; `each` means no bands."""
 
     column: str
     edges: tuple[float, ...] = ()
@@ -33,7 +33,7 @@ class GroupColumn(NamedTuple):
 
     @classmethod
     def of(cls, base: RuleBase, table: Table, asked: str) -> "GroupColumn":
-        """From `COL`, `COL:25,62` or `COL:each`."""
+        """Read the option's text: `COL`, `COL:25,62` or `COL:each`."""
         name, suffix = with_suffix(table, asked)
         if suffix is None or suffix.lower() == "each":
             return cls(column_of(base, table, name), each=suffix is not None)
@@ -48,8 +48,10 @@ class GroupColumn(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """The rows of each group that has any, by its value; None is the blank. `edges` has, for a
-    band's name, the lowest number in it and the lowest above it."""
+    """A column's groups. `rows` has each group's rows by its name, with None for blanks.
+
+    `edges` has each band's lower end, which it includes, and upper end, which it does not.
+    """
 
     column: str
     rows: dict[str | None, Rows]
@@ -90,7 +92,7 @@ def read_group_rows(table: Table, scored: Scored, asked: GroupColumn) -> Groups:
 
 
 def _numbers(table: Table, scored: Scored, column: str) -> Floats:
-    """An input's missing codes are blanks, since -9 is no age."""
+    """The column as numbers. An input's special codes count as blanks, since -9 is no age."""
     numbers = survey_numbers(scored.batch, column, Style(table, [column])).values
     inputs = (i for i in scored.encoder.base.inputs if scored.encoder.columns[i.name] == column)
     codes = [code for input in inputs for code in input.special_codes]
@@ -98,8 +100,10 @@ def _numbers(table: Table, scored: Scored, column: str) -> Floats:
 
 
 def _fifths(numbers: Floats) -> tuple[float, ...]:
-    """Edges of three digits, where that keeps them apart. A value that fills several fifths, such
-    as 0, has a band to itself."""
+    """The edges of five equal bands, rounded to three digits if that moves few rows.
+
+    A value that fills several fifths, such as 0, gets its own band.
+    """
     edges = np.quantile(numbers, np.arange(1, _BANDS) / _BANDS, method="inverted_cdf")
     lowest = numbers.min()
     edges = np.unique(np.where(edges > lowest, edges, numbers[numbers > lowest].min()))

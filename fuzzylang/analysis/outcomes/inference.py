@@ -38,7 +38,7 @@ def rate_interval(flags: Floats, weights: Floats) -> Interval | None:
 
 
 def jeffreys_interval(rate: float, rows: float) -> Interval:
-    """For a rate that was seen in so many effective rows."""
+    """Jeffreys' interval for a rate that was seen in so many effective rows."""
     low, high = special.betaincinv(rate * rows + 0.5, (1 - rate) * rows + 0.5, [0.025, 0.975])
     return float(low) if rate > 0 else 0.0, float(high) if rate < 1 else 1.0
 
@@ -49,7 +49,7 @@ def jeffreys_p(predicted: float, observed: float, rows: float) -> float:
 
 
 def calibration(p: float, rows: float, tests: int = 1) -> Calibration:
-    """What a Jeffreys p-value says, as one of so many `tests`, by Bonferroni's correction."""
+    """The verdict of a Jeffreys p-value, with Bonferroni's correction for so many `tests`."""
     if rows < ENOUGH_FOR_A_RATE:
         return "too few rows"
     if p < SIGNIFICANT / tests:
@@ -81,7 +81,7 @@ class Estimate(NamedTuple):
         return max(self.value - margin, lowest), min(self.value + margin, highest)
 
     def minus(self, other: "Estimate") -> "Estimate":
-        """For estimates from separate rows."""
+        """The difference of two independent estimates."""
         return Estimate(self.value - other.value, math.hypot(self.error, other.error))
 
     def p(self) -> float:

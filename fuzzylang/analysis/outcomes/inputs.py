@@ -76,7 +76,7 @@ def by_input(scored: Scored, sample: Sample) -> Iterator[InputUse]:
 
 
 def _bands(input: Input, scored: Scored) -> tuple[list[str], Rows]:
-    """The bins of the PSI, but that each missing code has its own."""
+    """The bands' names, and each row's band: the PSI's bins, plus one for each special code."""
     values = values_of(input, scored)
     bins = Bins(input, values)
     names, places = list(bins.names), bins.places(values)
@@ -97,7 +97,10 @@ def _evidence(goods: Floats, bads: Floats, rows: Floats, weight: Floats) -> tupl
 
 
 def _strength(information_value: float, bands: int, goods: float, bads: float) -> str:
-    """An information value is the PSI between good and bad rows, so chance gives it as much."""
+    """The customary word for an information value, unless chance alone could give as much.
+
+    It is the PSI between good and bad rows, so the PSI's test applies.
+    """
     if _STRENGTHS[0][0] <= information_value <= psi_by_chance(bands, goods, bads):
         return "within chance"
     return next((word for top, word in _STRENGTHS if information_value < top), "very strong")

@@ -1,4 +1,4 @@
-"""Limits on an evaluation's figures, for a job that must fail when one is passed."""
+"""Limits on an evaluation's figures (`fail_on`), so that a scheduled job can fail on a breach."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -59,7 +59,7 @@ _FIGURES = {
 
 
 def read_limits(fail_on: FailOn) -> dict[str, float]:
-    """From texts such as `psi=0.25` or `psi=0.25,auc=70%`, or from a mapping."""
+    """Each figure's limit, from texts such as `psi=0.25,auc=70%` or from a mapping."""
     if isinstance(fail_on, Mapping):
         fail_on = [f"{name}={limit}" for name, limit in fail_on.items()]
     texts = [fail_on] if isinstance(fail_on, str) else list(fail_on)
@@ -81,7 +81,7 @@ def read_limits(fail_on: FailOn) -> dict[str, float]:
 
 
 def checked(found: Evaluation, limits: Mapping[str, float]) -> Iterator[Limit]:
-    """A limit on a figure that could not be measured is not kept: nothing shows that it is."""
+    """Test each limit. One fails if its figure could not be measured."""
     for name, limit in limits.items():
         figure = _FIGURES[name]
         sign = 1 if figure.is_ceiling else -1

@@ -46,7 +46,7 @@ class PeriodColumn(NamedTuple):
 
     @classmethod
     def of(cls, base: RuleBase, table: Table, asked: str) -> "PeriodColumn":
-        """From `COL`, `COL:month`, `COL:quarter` or `COL:year`."""
+        """Read the option's text: `COL`, `COL:month`, `COL:quarter` or `COL:year`."""
         name, unit = with_suffix(table, asked)
         if (unit := (unit or "month").lower()) not in _MONTHS:
             raise FuzzyError(
@@ -67,7 +67,7 @@ class Calendar:
 
 
 def read_calendar(table: Table, scored: Scored, asked: PeriodColumn) -> Calendar:
-    """A few rows with an unreadable date are counted and left out. More than that is an error."""
+    """Put each row in its period. Unreadable dates are left out if few, and an error if many."""
     column, length = asked.column, _MONTHS[asked.unit]
     months = _months(table, scored, column, length)
     dated, unreadable = np.isfinite(months), np.flatnonzero(np.isinf(months))
@@ -149,7 +149,8 @@ def by_period(
 
 
 def _first_with_enough_rows(sizes: Floats) -> int | None:
-    """Its noise enters every PSI, so the thin months with which a book starts are passed over."""
+    """The period to use as the reference. Its noise enters every PSI, so the small periods with
+    which a loan book starts are skipped."""
     enough = max(ENOUGH_FOR_PSI, min(_AMPLE_REFERENCE, float(np.median(sizes)) / 2))
     return next((at for at, size in enumerate(sizes) if size >= enough), None)
 

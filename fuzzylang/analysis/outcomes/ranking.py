@@ -1,4 +1,4 @@
-"""Which output stands against outcomes, which way is bad, and where a probability is to be had."""
+"""Which output is measured against outcomes, which way is bad, and which gives a probability."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, cast
@@ -19,7 +19,10 @@ class Choice(NamedTuple):
 
 
 def choose(base: RuleBase, target: Target = AS_WRITTEN) -> Choice:
-    """The output to measure, and its outcomes. One with no `predicts` line borrows the file's."""
+    """The output to measure, and where its outcomes are.
+
+    An output with no `predicts` line uses that of an output that it reads, or the file's only one.
+    """
     lines = {output.predicts for output in base.outputs if output.predicts}
     if not lines:
         target.over(None)
@@ -32,7 +35,8 @@ def choose(base: RuleBase, target: Target = AS_WRITTEN) -> Choice:
 
 
 def choose_output(base: RuleBase, target: Target = AS_WRITTEN) -> Output:
-    """The one named; else the one that `predicts`; else the last number with a bad direction."""
+    """The output that the user named; or else the one with a `predicts` line; or else the last
+    number with a bad direction."""
     if target.output is not None:
         return named_output(base, target.output)
     predicting = [output for output in base.outputs if output.predicts]
@@ -85,7 +89,7 @@ def known_sign(output: Output) -> int:
 
 
 def bad_sign(output: Output, need: str) -> int:
-    """`known_sign`, or an error that says what has the `need` of it, such as "AUC"."""
+    """As `known_sign`, but an error in place of 0. `need` names what needs it, such as "AUC"."""
     if sign := known_sign(output):
         return sign
     raise FuzzyError(
@@ -119,7 +123,7 @@ def is_probability(output: Output) -> bool:
 
 
 def probability_of(output: Output) -> str | None:
-    """The score, if the output is `probability(score)`."""
+    """The name of the score, if the output is `probability(score)`."""
     match output.expression:
         case nodes.Call("probability", (nodes.Name(score),)):
             return score
@@ -127,7 +131,7 @@ def probability_of(output: Output) -> str | None:
 
 
 def decision_output(base: RuleBase) -> Output | None:
-    """The output `decision` if it has values, or else the file's last that no other builds on."""
+    """The output `decision`, or else the last with `values` that no other such output reads."""
     categories = [output for output in base.outputs if output.values]
     named = [output for output in categories if output.name == "decision"]
     return next(reversed(named or last(base, categories)), None)

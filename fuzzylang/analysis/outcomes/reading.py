@@ -59,7 +59,7 @@ class Target:
         return bool(self.column or self.bad or self.good)
 
     def over(self, predicts: Predicts | None) -> Predicts:
-        """The file's line, with whatever is stated here in its place."""
+        """The file's `predicts` line, overridden by whatever the user stated."""
         if predicts is None:
             if self.column is None:
                 raise FuzzyError(
@@ -82,10 +82,10 @@ AS_WRITTEN = Target()
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outcomes:
-    """`y` is 1 for bad and 0 for good, a place in `classes`, or the number; NaN where left out.
+    """Each row's outcome `y`: 1 for bad and 0 for good, a place in `classes`, or the number.
 
-    `column` is the table's name for it, `predicts` is the line that reads these outcomes again,
-    and `omitted` marks the rows left out, by cause.
+    A row that is left out has NaN, and `omitted` marks such rows by cause. `column` is the table's
+    header, and `predicts` is a line that would read the same outcomes.
     """
 
     kind: OutcomeKind
@@ -153,7 +153,7 @@ def _without(cells: Iterable[Cell], others: Iterable[Cell]) -> tuple[Cell, ...]:
 
 
 class _OutcomeColumn:
-    """`spellings` has each distinct outcome as it is first written, by its key."""
+    """Reads a column as outcomes. `spellings` has each distinct one as first written, by key."""
 
     def __init__(self, table: Table, batch: Batch, predicts: Predicts) -> None:
         self.name, self.predicts, self.faults = table.find(predicts.column), predicts, batch.faults
@@ -220,8 +220,10 @@ class _OutcomeColumn:
         return self._outcomes(OutcomeKind.NUMBERS, values, "not a number")
 
     def _present(self, cells: Sequence[Cell], word: str) -> set[Cell]:
-        """The keys of the good or the bad values. Some may be absent from the column, but not all,
-        and none that looks like a misspelling of a value that is there."""
+        """The keys of the values named as good or bad, after checking them against the column.
+
+        It is an error if none occurs, or if one looks like a misspelling of a value that does.
+        """
         keys = set(map(_key, cells))
         named = set(map(_key, (*self.predicts.bad, *self.predicts.good)))
         unnamed = [text for key, text in self.spellings.items() if key not in named]
@@ -237,7 +239,7 @@ class _OutcomeColumn:
         return keys
 
     def _implied_bad(self) -> set[Cell]:
-        """What is not good, or else what custom says: 1, true or "bad"."""
+        """The bad value if none was named: the one that is not good, or else 1, true or "bad"."""
         others = self.spellings.keys() - set(map(_key, self.predicts.good))
         if len(others) == 1:
             return others

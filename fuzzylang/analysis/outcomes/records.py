@@ -29,8 +29,10 @@ class Assessment:
 
 @dataclass(frozen=True, kw_only=True)
 class Figures:
-    """`bias` is the mean of the predictions less that of the outcomes. `jeffreys_p` is small
-    where the `bad_rate` is above the `predicted_bad_rate` by more than chance."""
+    """The measures of a set of rows. `bias` is the mean prediction less the mean outcome.
+
+    `jeffreys_p` is small if the `bad_rate` exceeds the `predicted_bad_rate` by more than chance.
+    """
 
     bad_rate: float | None = None
     predicted_bad_rate: float | None = None
@@ -54,8 +56,11 @@ class Figures:
 
 @dataclass(frozen=True, kw_only=True)
 class Slice:
-    """Some rows, and their `share` of the weight. Of those with an outcome, `observed` is the bad
-    rate, the mean number or the share of classes that were right; `predicted` is what was said."""
+    """Some of a table's rows, such as those of one grade, and their `share` of the total weight.
+
+    `observed` is their bad rate, mean outcome or share of right classes, and `predicted` is what
+    the rules predicted for it.
+    """
 
     rows: int
     share: float | None
@@ -75,8 +80,11 @@ class Band(Slice):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleUse(Slice):
-    """The rows in which a rule fires or, for a `first` output, decides. `strength` is its mean in
-    them, and `observed_by_strength` counts each row as far as the rule fires in it."""
+    """The rows in which a rule fires or, for a `first` output, decides.
+
+    `strength` is the rule's mean strength in them, and `observed_by_strength` weights each row's
+    outcome by that strength.
+    """
 
     name: str
     line: int
@@ -203,7 +211,7 @@ class Period:
 
 @dataclass(frozen=True, kw_only=True)
 class Limit:
-    """A limit on a figure, and the worst `value` that the figure has, which is found `where`."""
+    """The test of one `fail_on` limit: the figure's worst `value`, and `where` it was found."""
 
     name: str
     limit: float

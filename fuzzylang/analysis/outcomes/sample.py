@@ -26,7 +26,7 @@ _CURVE_POINTS = 200
 
 
 def score_whole(scorer: Scorer, table: Table, others: list[str]) -> Scored:
-    """Every row's results. Of the table's cells, only the inputs and these columns are kept."""
+    """Score a whole table in memory, keeping only the inputs' columns and these `others`."""
     encoder = Encoder(scorer.base, table)
     columns = list(dict.fromkeys([*encoder.columns.values(), *map(table.find, others)]))
     parts = []
@@ -37,7 +37,7 @@ def score_whole(scorer: Scorer, table: Table, others: list[str]) -> Scored:
 
 
 def reading_remarks(*tables: Table | None) -> tuple[str, ...]:
-    """A line for each table of which something was guessed, such as its decimal mark."""
+    """A line for each table on what was inferred in reading it, such as its decimal mark."""
     return tuple(
         f"data: {'; '.join([table.name, *table.remarks.values()])}"
         for table in tables
@@ -125,7 +125,7 @@ class Sample:
         )
 
     def slice(self, rows: Rows, tests: int = 1) -> Slice:
-        """`tests` is the number of slices whose calibration is judged together."""
+        """The share, rates and calibration of some rows, as one of so many `tests` in a table."""
         measured = rows[self.measured[rows]]
         observed = self.mean(self.observed, rows)
         predicted = self.mean(self.predicted, measured if self.has_outcomes else rows)
@@ -143,7 +143,7 @@ class Sample:
         return replace(found, jeffreys_p=p, verdict=inference.calibration(p, size, tests))
 
     def roc(self) -> tuple[tuple[float, float], ...]:
-        """The curve's corners, thinned evenly along its length."""
+        """Points of the ROC curve, evenly spaced along it."""
         if not self.kind.has_bad_rate:
             return ()
         goods, bads = metrics.roc(*(a[self.measured] for a in (self.y, self.risk, self.weights)))
@@ -152,7 +152,8 @@ class Sample:
         return tuple(zip(goods[kept].tolist(), bads[kept].tolist(), strict=True))
 
     def bands(self) -> tuple[Band, ...]:
-        """Tenths by risk. Rows with the same result stay together, so there may be fewer."""
+        """The measured rows in tenths by risk. Equal results stay together, so there may be
+        fewer."""
         if self.kind.has_classes:
             return ()
         cuts = self._quantiles(np.arange(1, _BANDS) / _BANDS)

@@ -28,7 +28,10 @@ _HELD_OUT = {"auc": "AUC", "accuracy": "accuracy", "rmse": "RMSE"}
 
 
 def verdicts(found: Evaluation, rows: float, baseline_rows: float | None) -> Iterator[Assessment]:
-    """`rows` and `baseline_rows` are the effective numbers of rows in the two tables."""
+    """A verdict on each topic that was measured.
+
+    `rows` and `baseline_rows` are the effective numbers of rows in the two tables.
+    """
     if found.training_table:
         yield Assessment("training table", *_training(found))
     for limit in found.limits:
@@ -246,7 +249,7 @@ def _fairness(found: Evaluation, column: Fairness) -> Verdict:
 
 
 def _causes(group: Group) -> str:
-    """The inputs that push the same way as the gap, and not much less than the first does."""
+    """A sentence that names the inputs which do most to make a group's gap, if there are any."""
     by_approval = group.approval_ratio is not None
     gap = (group.approval_ratio or 0) - 1 if by_approval else group.result_gap or 0
     pushes = {

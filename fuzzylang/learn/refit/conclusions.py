@@ -38,10 +38,10 @@ _NEW_RULE, _FIXED, _FREE = 0.6, 0.005, 30.0
 
 
 class Prior(NamedTuple):
-    """How wrong the file is expected to be, as standard deviations of log-odds.
+    """How far the file is expected to be wrong, as standard deviations of log-odds.
 
     `level` is for a shift of all scores, `slope` for a stretch of them, and `each` for one
-    conclusion. `penalty` is the log-likelihood that this freedom must gain in validation.
+    conclusion. `penalty` is the log-likelihood that the prior must gain in validation to be chosen.
     """
 
     level: float
@@ -60,7 +60,7 @@ PRIORS = (
 
 
 def conclusions(base: RuleBase, output: Output) -> list[Parameter]:
-    """Points, constants, weights, and a probability's singletons between 0 and 1.
+    """The numbers to refit: points, constants, weights, and a probability's singletons.
 
     A weight may fall far, since perhaps only the ratios of weights count.
     """
@@ -107,13 +107,13 @@ class ConclusionFit(Objective):
         return gradient + pull[free], matrix + self.precision[np.ix_(free, free)]
 
     def set_prior(self, prior: Prior, new: Collection[int] = ()) -> None:
-        """`new` are the places of values that the original file does not have."""
+        """Set the pull toward the file's values. `new` are the places of added rules' values."""
         directions = self._directions(prior, new) * self.unit[self.free]
         root = np.linalg.inv(np.linalg.qr(directions, mode="r"))
         self.precision[np.ix_(self.free, self.free)] = root @ root.T
 
     def movable_under(self, prior: Prior, new: Collection[int] = ()) -> Rows:
-        """The free values. If only the level may shift and a base can do that, no old rule's."""
+        """The values that a prior lets move. For a shift of level, a base does it alone."""
         bases = np.intersect1d(self._levels, self.free)
         if prior.slope or prior.each or not len(bases):
             return np.asarray(self.free)
@@ -121,7 +121,8 @@ class ConclusionFit(Objective):
         return np.asarray(self.free[others])
 
     def fitted(self, values: Floats, free: Rows) -> Floats:
-        """The cost of drift rises by stages: in full from the start, it bars long steps."""
+        """The best values. The penalty on a kept scale's drift is raised by stages, since at full
+        strength it would bar long steps."""
         drift_cost = self.drift_cost
         for share in (1e-3, 3e-2, 1) if self.problem.prediction.kept_scales else (1,):
             self.drift_cost = share * drift_cost
@@ -129,7 +130,7 @@ class ConclusionFit(Objective):
         return values
 
     def held_out_costs(self, subsets: Rows) -> list[float]:
-        """For each of `PRIORS`, the cost on each subset of what the others fit, and its penalty.
+        """For each of `PRIORS`, its cross-validated loss over the subsets, plus its penalty.
 
         Scores are taken to be linear in the values, as those of `points` are. A prior that may
         reorder applicants is ruled out unless it ranks them better.
@@ -154,7 +155,7 @@ class ConclusionFit(Objective):
         return costs
 
     def scaled_loss(self, scores: Floats) -> Loss:
-        """The outcomes' loss of a change to these scores, in units of `error`."""
+        """The loss as a function of a change to these scores, in units of `error`."""
         loss = self.problem.loss
         if loss.binary:
             return replace(loss, offset=scores)

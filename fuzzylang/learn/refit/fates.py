@@ -21,7 +21,8 @@ class RuleFate:
 
 
 def fates(observed: Observed, old: RuleBase, new: RuleBase) -> list[RuleFate]:
-    """For a file whose rules were refitted or added to, in the same order as before."""
+    """What became of each rule, in a file whose rules were refitted or added to but not
+    reordered."""
     names = {rule.name for rule in old.rules}
     remaining, found = iter(old.rules), []
     counts = supports(replace(observed, scored=observed.rescored(new)), new)
@@ -39,7 +40,7 @@ def fates(observed: Observed, old: RuleBase, new: RuleBase) -> list[RuleFate]:
 
 
 def supports(observed: Observed, base: RuleBase) -> dict[object, int]:
-    """The support of each rule on the way to the fitted output, by the rule's span."""
+    """The number of rows in which each rule behind the fitted output fires, by the rule's span."""
     columns = {name: cells[observed.usable] for name, cells in observed.scored.inputs.items()}
     found: dict[object, int] = {}
     for output in tunable_outputs(base, observed.fitted_output):

@@ -82,11 +82,11 @@ def dice(lines: Any) -> Floats:
 
 
 class _Reducer:
-    """The first `values` are the `rules`' own points or weights, which at 0 take them out.
+    """Merges and drops rules. `values` starts with each rule's points or weight; 0 takes it out.
 
-    A `rare` rule is never dropped: it fires in too few rows to show whether it is needed, and it
-    could matter much to the applicants for whom it does fire. One that never fires is how a guard
-    for a rare case looks, so it is `rare` however slight.
+    A `rare` rule is never dropped: it fires in too few rows to show whether it is needed, and could
+    matter much where it does fire. One that never fires may guard a rare case, so it is `rare`
+    however small its points.
     """
 
     def __init__(
@@ -135,7 +135,7 @@ class _Reducer:
                 self._try([merged], np.clip(guess, self.problem.low, self.problem.high), into)
 
     def drop(self, progress: Progress) -> None:
-        """Cheapest first, several at a time while that works."""
+        """Drop the rules that cost least first, several at a time while that works."""
         needed, stride, misses = set(self.rare) - self.gone.keys(), len(self.rules) // 4 + 1, 0
         while misses < _PATIENCE and not progress.stopped:
             if not (cheapest := [at for at in self._cheapest() if at not in needed][:stride]):
@@ -166,7 +166,8 @@ class _Reducer:
         return sorted(left, key=lambda at: costs.get(at, 0.0))
 
     def _try(self, going: list[int], guess: Floats, into: str = "") -> bool:
-        """Take these rules out if all is well without them. True if the loss forbids it."""
+        """Take these rules out if the loss and the safety checks allow. True if the loss forbids
+        it."""
         values = with_values(guess, np.zeros_like(guess), going)
         if refine.cost(self.refit, values) == np.inf:
             return False
@@ -202,7 +203,8 @@ class _Reducer:
         return np.setdiff1d(self.refit.free, list(self.gone)).astype(np.intp)
 
     def _losses(self, values: Floats) -> Floats:
-        """On the choosing rows and on the others: the loss, plus its change's standard error."""
+        """The loss plus the standard error of its change, on the rows that choose and that
+        check."""
         loss, before, after = self.problem.loss, self.refit.before, self.refit.scores(values)
         moves = loss.slopes(before)[0] * (after - before)
         return np.array([loss.take(r)(after[r]) + np.linalg.norm(moves[r]) for r in self.sides])
@@ -211,7 +213,8 @@ class _Reducer:
 def _strengths(
     parameters: list[Parameter], rule_weights: dict[nodes.Rule, Parameter]
 ) -> dict[nodes.Rule, Parameter]:
-    """For each free rule, its points if that is all that it concludes, and else its weight."""
+    """The number that scales each unlocked rule: its points if it only adds those, or its
+    weight."""
     amounts = {parameter.places[0].span: parameter for parameter in parameters if parameter.places}
     return {
         rule: amounts.get(rule.conclusions[0].value.span, weighing) if _adds(rule) else weighing

@@ -24,7 +24,7 @@ Candidate = Literal["source", "scratch", "transfer"]
 
 
 class Moves(NamedTuple):
-    """Of the rows with a value both before and after, how many get a better one and a worse."""
+    """Of the `rows` that have a grade both before and after, how many get a better and a worse."""
 
     rows: int
     better: int
@@ -50,7 +50,7 @@ class BeforeAndAfter:
 
     @property
     def ranks_worse(self) -> bool:
-        """By the AUC, or else the accuracy of classes, or else the RMS error."""
+        """Whether the edit lowers the AUC, or else the accuracy, or else raises the RMSE."""
 
         def merit(figures: Figures) -> float:
             found = figures.auc, figures.accuracy, -(figures.rmse or 0.0)
@@ -61,7 +61,7 @@ class BeforeAndAfter:
 
 @dataclass(frozen=True, kw_only=True)
 class Refitted:
-    """`base` is the new file. `notes` say what was done to it, and what could not be."""
+    """The `original` file and the new one, `base`. `notes` log the edits made and refused."""
 
     original: RuleBase
     base: RuleBase
@@ -143,7 +143,7 @@ class Transferred(Refitted):
 
     @property
     def best(self) -> Candidate | None:
-        """By the Brier score, or else the RMS error, or else the AUC. Transfer wins a tie."""
+        """The best model by Brier score, or else RMSE, or else AUC. Transfer wins a tie."""
 
         def cost(candidate: Candidate) -> float:
             own = self.figures[candidate]
@@ -154,7 +154,7 @@ class Transferred(Refitted):
 
 
 def compared(observed: Observed, edited: RuleBase, held_out: Rows) -> BeforeAndAfter:
-    """An edited file against the one that `observed` was read with."""
+    """Measure an edited file against the one that `observed` was read with."""
     scored = observed.rescored(edited)
     old, new = observed.scored.scores.outputs, scored.scores.outputs
     unscored = np.isnan(old[observed.output.name]) & ~np.isnan(observed.outcomes.y)

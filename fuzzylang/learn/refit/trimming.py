@@ -57,7 +57,7 @@ def broken_expectations(base: RuleBase, original: RuleBase) -> dict[Span, str]:
 
 
 def cut(source: Source, first: Span, last: Span) -> edits.Edit:
-    """Take out every line from one place to another."""
+    """The edit that takes out every line from the `first` span to the `last`."""
     return edits.remove(source, nodes.Given((), span=Span(first.start, last.end)))
 
 

@@ -23,9 +23,10 @@ def input_lines(feature: Feature) -> list[str]:
 
 
 def missing_limit(name: str, inputs: Sequence[Feature]) -> str:
-    """The `rulebase` statement that refuses far more gaps than any training row had, if needed.
+    """A `rulebase` statement with `at most N missing`, or "" if none is needed.
 
-    An application with nothing in it is refused too, unless training had many.
+    It refuses far more gaps than any training row had, and an empty application unless training had
+    many.
     """
     tolerant = [f for f in inputs if (f.scores_blanks or f.missing.any()) and not f.accepts_all]
     if len(tolerant) < 2:
@@ -54,7 +55,7 @@ def _valid_cells(feature: Feature) -> Iterator[str]:
 
 
 def _codes(feature: Feature) -> Iterator[float | str]:
-    """A code that no training row held is left for the range to refuse, if it will.
+    """The missing codes to declare. One that no training row held is left to the range to refuse.
 
     A run of nines inside the range is declared, so that it is never taken for an amount.
     """
@@ -68,7 +69,8 @@ def _codes(feature: Feature) -> Iterator[float | str]:
 
 
 def _gaps(feature: Feature) -> Iterator[str]:
-    """What is done with blanks, codes and values outside. With no line, the row is not scored."""
+    """The `when` lines for blanks, codes and values outside. With none, such a row is not
+    scored."""
     blank_fill = feature.fill if feature.blank_fill is None else feature.blank_fill
     if feature.scores_blanks:
         yield f"when missing use {value_text(blank_fill, feature)}"

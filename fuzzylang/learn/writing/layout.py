@@ -30,7 +30,7 @@ class SegmentModel:
 
 
 def class_outputs(target: LearningTarget) -> list[str]:
-    """For each class in no order, the output that gives its chance against all the others."""
+    """For unordered classes, the name of the output that gives each one's chance."""
     names = naming.UniqueNames()
     classes = target.classes if target.kind is CLASSES else ()
     return [names.take(naming.slug(f"chance {name}", "chance")) for name in classes]
@@ -43,9 +43,10 @@ def rule_file(
     monotone: Mapping[str, int],
     prediction: PredictionRules | None = None,
 ) -> str:
-    """`fitted` has the segments' models for each number that is estimated.
+    """The text of a learned file, without its header.
 
-    `monotone` is as the user gave it. Classes and grades get their last output from `prediction`.
+    `fitted` has the segments' models for each number that is estimated, and `monotone` has the
+    directions that the user required. Classes and grades get their last output from `prediction`.
     """
     results = class_outputs(target) or [target.kind.estimate]
     outputs = [_OutputWriter(target, *pair) for pair in zip(results, fitted, strict=True)]
@@ -135,7 +136,7 @@ class _OutputWriter:
             ]
 
     def _own_terms(self, model: FittedModel) -> Iterator[FittedRule]:
-        """Its rules, with new names for output terms that another segment has defined otherwise."""
+        """A model's rules, with any output term renamed that another segment defines otherwise."""
         renamed = {}
         for name, term in model.terms.items():
             same = self.terms.get(name) == term_line(name, term)
@@ -146,7 +147,10 @@ class _OutputWriter:
             yield replace(rule, conclusion=renamed[str(rule.conclusion)]) if named else rule
 
     def _put_on_scale(self, parts: Sequence[SegmentModel], zero: float) -> None:
-        """Round to whole points, or to three digits. A segment's own base becomes a rule."""
+        """Turn the fitted amounts into whole points, or three digits for a number.
+
+        A segment's difference from the common base becomes a rule.
+        """
         bases = [part.model.base for part in parts]
         common = sum(bases) / len(bases)
         largest = max((abs(float(rule.conclusion)) for rule, _ in self.rules), default=common)

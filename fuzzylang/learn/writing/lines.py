@@ -23,7 +23,7 @@ def wrapped(prefix: str, items: Sequence[str], end: str = "") -> str:
 
 
 def amount(number: float, feature: Feature | None) -> str:
-    """A number as the feature's cells have it."""
+    """A number for a rule file, as a percentage if the feature's cells are."""
     return spelt_number(number, percent=bool(feature and feature.percent))
 
 

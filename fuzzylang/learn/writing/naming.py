@@ -45,7 +45,7 @@ def slug(text: str, fallback: str, most: int = 8) -> str:
 
 
 def input_names(headers: Sequence[str], outputs: Iterable[str] = ()) -> dict[str, str]:
-    """A header that is a good name stays the input's name."""
+    """An input's name for each header. A header that is a valid, free name is kept."""
     reserved = OUTPUTS.union(outputs)
     plain = {h for h in headers if spelling.name(h) == h == spelling.read_name(h)} - reserved
     names = UniqueNames(reserved | plain)
@@ -59,7 +59,7 @@ def input_names(headers: Sequence[str], outputs: Iterable[str] = ()) -> dict[str
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    """For use in rules' names: as few of each name's words as tell it from the others."""
+    """Short forms for use in rules' names: as few of each name's words as tell it apart."""
     significant = {n: [w for w in words(n) if not _FILLER.fullmatch(w)] or words(n) for n in names}
 
     def shortest(name: str) -> str:

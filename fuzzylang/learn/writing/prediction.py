@@ -16,7 +16,7 @@ _SLACK = 5.0
 
 @dataclass(frozen=True)
 class PredictionRules:
-    """The values that some row gets, and the condition for each but the last."""
+    """The `values` that some training row gets, and a condition for each but the last."""
 
     values: Sequence[str]
     conditions: Sequence[str]
@@ -36,7 +36,7 @@ class PredictionRules:
 def likeliest(
     classes: Sequence[str], outputs: Sequence[str], chances: Sequence[Floats]
 ) -> PredictionRules:
-    """The class with the greatest chance, among those that have it for some row."""
+    """Rules that pick the class with the greatest chance. A class that never wins gets none."""
     winners = np.unique(np.argmax(chances, axis=0)).tolist()
     conditions = []
     for place, winner in enumerate(winners[:-1]):
@@ -47,9 +47,10 @@ def likeliest(
 
 
 def graded(grades: Sequence[str], score: Floats, loss: Loss) -> PredictionRules:
-    """Each grade begins at the score where it or a better one becomes more likely than not.
+    """Rules that cut the score into grades.
 
-    A grade that no row reaches gets no cut-off.
+    Each grade begins at the score where it or a better one becomes more likely than not. A grade
+    that no row reaches gets no cut-off.
     """
     seen, count = np.unique(score), len(grades)
     ideals = np.sort(

@@ -24,7 +24,7 @@ _MOST_BEYOND = 2 / 3
 
 
 class ReasonWriter:
-    """Words the rules of one file. In `rules`, `adverse` says that firing counts against one."""
+    """Words the reasons of one file. An `adverse` rule counts against those for whom it fires."""
 
     def __init__(
         self,
@@ -61,13 +61,13 @@ class ReasonWriter:
                     )
 
     def label(self, variable: str) -> str:
-        """What a reason calls an input or a let. A let with no label is no characteristic."""
+        """What a reason calls an input or a let. It is "" for a let that only holds workings."""
         if feature := self._features.get(variable):
             return feature.label or plain_label(feature.column) or plain_label(variable)
         return self._lets[variable].label if variable in self._lets else plain_label(variable)
 
     def own_line(self, variable: str) -> str:
-        """The words for a variable that is to blame in a rule with no wording, if it is in one."""
+        """The text of a variable's `reason` line, or "" if each of its rules has its own reason."""
         feature, label = self._features.get(variable), self.label(variable)
         if variable not in self._unworded or not label:
             return ""
@@ -83,7 +83,7 @@ class ReasonWriter:
         return _relative_phrase(label, max(sides))
 
     def fallbacks(self, rule: FittedRule, worded: bool) -> Iterator[str]:
-        """What scoring may say in place of a rule's own wording. These need codes too."""
+        """The reasons that scoring may give in place of a rule's own. They need codes too."""
         for clause in rule.condition:
             let = self._lets.get(clause.variable)
             sources = let.reads if let else (clause.variable,)
@@ -96,7 +96,7 @@ class ReasonWriter:
                     yield missing_text(self.label(feature.name))
 
     def because(self, rule: FittedRule, term_name: str) -> str:
-        """What counts against an applicant: the condition, or for a reward its opposite."""
+        """A rule's reason, or "": its condition or, if it awards points, the opposite."""
         if len(rule.condition) != 1 or not (label := self.label(rule.condition[0].variable)):
             return ""
         (clause,) = rule.condition
@@ -134,7 +134,7 @@ class ReasonCodes:
         return self._codes[_key(wording)]
 
     def lines(self) -> list[str]:
-        """Of the codes that were not declared."""
+        """The `reason` lines for the codes that the file did not declare already."""
         return [f"reason {code} {spelling.text(text)}" for code, text in self._new.items()]
 
 
@@ -168,7 +168,7 @@ def _onset(clause: FittedClause, side: int) -> float:
 
 
 def _ramp_phrase(label: str, side: int, onset: float, feature: Feature | None) -> str:
-    """A limit that most people pass would read as absurd, so it is left unsaid."""
+    """`Debt is above 40%`. If most applicants are past that limit, `is higher than ideal`."""
     if feature and np.mean(side * feature.x[~feature.missing] > side * onset) <= _MOST_BEYOND:
         return f"{label} is {'above' if side > 0 else 'below'} {_quantity(onset, feature)}"
     return _relative_phrase(label, side)

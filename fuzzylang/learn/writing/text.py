@@ -86,7 +86,7 @@ class RuleWriter:
         return set(self.terms).union(*(let.reads for let in lets))
 
     def declarations(self, also: Iterable[str]) -> list[str]:
-        """Every input that a rule reads, or a let, or that is in `also`; then the lets."""
+        """The `input` and then `let` blocks for all that the rules read, and those in `also`."""
         lets = [let for let in self.lets.values() if let.name in self.terms or let.name in also]
         used = {*self.terms, *also, *(name for let in lets for name in let.reads)}
         heads = {name: input_lines(f) for name, f in self.features.items() if name in used}
@@ -110,8 +110,10 @@ class RuleWriter:
         selector: FittedClause | None = None,
         prefix: str = "",
     ) -> str:
-        """A named rule with its reason. `selector` limits it to a segment; `prefix` starts its
-        name."""
+        """A rule's text, with its name and reason.
+
+        `selector` limits it to a segment, and `prefix` starts its name.
+        """
         first, *rest = list(map(self._clause, rule.condition)) or [""]
         clauses = [first, *(f"{'OR' if rule.either else 'AND'} {clause}" for clause in rest)]
         if selector and rule.either:

@@ -25,7 +25,7 @@ def show(run: CheckRun, sheet: Sheet) -> None:
 
 
 def _examples(finding: Diagnostic) -> Iterator[str]:
-    """As `given` lines take them. A second applicant is shown by how they differ."""
+    """A finding's example applicants, as in `given` lines. A second shows only what differs."""
     for place, applicant in enumerate(finding.example):
         cells = [
             f"{spelling.name(name)} = {spelling.cell(cell)}"

@@ -12,7 +12,7 @@ def show(found: Drift, sheet: Sheet) -> None:
 
 
 def show_stability(found: Sequence[Stability], sheet: Sheet, private: Collection[str] = ()) -> None:
-    """No share is given for the `private` variables, since it could be that of a hidden count."""
+    """Write the PSI table. `private` variables get no shares, which could reveal a count."""
     sheet.heading("Stability against the baseline")
     sheet.table(
         ["Of", ">PSI", "", "Largest shift"],

@@ -59,7 +59,7 @@ def show_page(found: Evaluation, page: "Document") -> None:
 def show_sections(
     found: Evaluation, page: "Document", labels: Mapping[str, str] | None = None
 ) -> None:
-    """All but the verdicts and the inputs, with charts. `labels` has the words for the outputs."""
+    """Write every section but the verdicts and the inputs. `labels` name the outputs."""
     from fuzzylang.render import outcome_charts as charts
 
     hide = not page.show_rows
@@ -109,7 +109,7 @@ def subject(found: Evaluation, output: str) -> str:
 
 
 def row_counts(found: Evaluation, hide: bool = False) -> Iterator[str]:
-    """What became of every row. With `hide` the causes have no counts, as a band may hide those."""
+    """Lines on how many rows were measured, unscored or left out. `hide` omits counts by cause."""
     left_out = sum(found.left_out.values())
     usable = (
         f"{found.measured:,} measured" if found.kind else f"{found.rows - found.unscored:,} scored"

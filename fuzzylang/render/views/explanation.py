@@ -62,7 +62,7 @@ def picture(found: Explanation) -> "Picture":
 
 
 def _headline(found: Explanation) -> str:
-    """The decision first. Of many results, only that or else the last."""
+    """The results in a line, decision first. Of many, only the decision or else the last."""
     outputs = sorted(found.outputs, key=lambda output: output.name != found.decision)
     if len(outputs) > _HEADLINE:
         outputs = [outputs[0 if found.decision else -1]]

@@ -39,7 +39,7 @@ def show_page(found: Strategy, page: "Document") -> None:
 
 
 def show_section(found: Strategy, rows: Sequence[StrategyRow], page: "Document") -> None:
-    """For this view's page or for a report. `rows` are those of the table that may be shown."""
+    """Write the charts and tables on a page. `rows` are the cut-offs that may be shown."""
     from fuzzylang.render.cutoff_charts import cutoff_charts
 
     _opening(found, page, hide=not page.show_rows)
@@ -51,7 +51,11 @@ def show_section(found: Strategy, rows: Sequence[StrategyRow], page: "Document")
 
 
 def rows_apart(found: Strategy, secret: Collection[int] = ()) -> list[StrategyRow]:
-    """The rows whose counts are not within a few of each other, of the ends, or of a `secret`."""
+    """The cut-offs that a page may show without singling out a few applicants.
+
+    Their counts differ by at least `FEWEST` from each other, from none and all, and from each
+    `secret` count.
+    """
     counts, kept = [0, found.rows, found.rows - found.unscored], set()
     for row in sorted(found.table, key=lambda row: (not row.chosen, not row.today)):
         near = any(0 < abs(row.approved - count) < FEWEST for count in counts)
@@ -198,5 +202,5 @@ def _money(total: float | None) -> str:
 
 
 def _number(cutoff: float) -> str:
-    """With every digit, since it is to be written in a rule."""
+    """A cut-off with every digit, since it is to be written in a rule."""
     return f"{Decimal(repr(cutoff)).normalize():f}" if 1e-9 < abs(cutoff) < 1e15 else f"{cutoff:g}"

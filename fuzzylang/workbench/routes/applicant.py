@@ -27,7 +27,7 @@ def explain(folder: Folder, ask: OfApplicant) -> object:
 
 
 def explain_charts(folder: Folder, ask: OfApplicant) -> list[dict[str, object]]:
-    """Apart from `explain`, because drawing takes longer."""
+    """The charts of an explanation. They have their own route, since drawing is slower."""
     found = ask.rules(folder).explain(ask.applicant)
     return [
         {"name": chart.name, "title": chart.title, "notes": chart.notes, "svg": chart.inline()}

@@ -19,7 +19,7 @@ class TermNumberEdit(Work, kw_only=True):
 
 
 class OfRule(Work, kw_only=True):
-    """A rule by its place, with its condition as the user has `seen` it."""
+    """Names a rule by its place. `seen` is its condition on the page, to catch a stale place."""
 
     rule: int
     seen: str

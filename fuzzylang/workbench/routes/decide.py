@@ -76,7 +76,7 @@ def strategy(folder: Folder, ask: OfCutoff) -> object:
 
 
 def choose_cutoff(folder: Folder, ask: OfCutoff) -> object:
-    """For a typed figure, which needs its answer at once."""
+    """As `strategy`, but answered at once and not as a job, for a figure that is typed."""
     return strategy(folder, ask)
 
 

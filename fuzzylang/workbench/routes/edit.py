@@ -32,7 +32,8 @@ def contents(folder: Folder, ask: Work) -> object:
 
 
 def drawing(folder: Folder, ask: OfVariable) -> object:
-    """Without the data, if the table cannot be used. `effect` then says why."""
+    """A variable's terms over the data, or alone if the table cannot be used (`effect` says
+    why)."""
     rules = ask.rules(folder)
     with suppress(FuzzyError, OSError):
         return portfolio(folder, ask, rules).drawing(rules, ask.variable, ends=ask.ends)
@@ -40,7 +41,7 @@ def drawing(folder: Folder, ask: OfVariable) -> object:
 
 
 def effect(folder: Folder, ask: Work) -> object:
-    """Against the saved file, unless that is gone or has mistakes."""
+    """What the edits do to the table's figures, against the saved file if that still loads."""
     rules, saved = ask.rules(folder), None
     with suppress(FuzzyError, FileNotFoundError):
         saved = ask.saved_rules(folder)
@@ -53,7 +54,7 @@ def firings(folder: Folder, ask: Work) -> object:
 
 
 def column(folder: Folder, ask: OfColumn) -> object:
-    return any_portfolio(folder, ask, ask.rules_if_sound(folder)).column(ask.column)
+    return any_portfolio(folder, ask, ask.rules_if_valid(folder)).column(ask.column)
 
 
 ROUTES = [call(mistakes), call(contents), call(drawing), call(effect), call(firings), call(column)]

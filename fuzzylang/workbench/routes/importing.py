@@ -27,7 +27,7 @@ class OfModel(msgspec.Struct):
 
 
 def import_model(folder: Folder, ask: OfModel) -> dict[str, object]:
-    """The rule file that it would give. Nothing is written."""
+    """The text of the rule file that importing would give, with notes. Nothing is written."""
     options = ask.options.given
     options["special"] = _codes(ask.options.special or "") or None
     found = convert_model(folder.path(ask.file, MODELS + TABLES), **options)

@@ -11,7 +11,7 @@ from starlette.routing import Route
 from fuzzylang.errors import FuzzyError
 from fuzzylang.workbench.failures import Failure
 from fuzzylang.workbench.jobs import Download, Job
-from fuzzylang.workbench.routing import answer, attempted
+from fuzzylang.workbench.routing import answer, attempt_in_thread
 
 _WAIT_SECONDS = 0.25
 
@@ -27,13 +27,13 @@ class JobState:
 
 
 async def state(request: Request) -> Response:
-    """It waits a moment for the job to end, so that the page can ask again at once."""
+    """A job's progress or result. It first waits a moment, so the page can poll without a pause."""
     job = _job(request)
     finished = await run_in_threadpool(job.finished.wait, _WAIT_SECONDS)
     download = job.result.name if isinstance(job.result, Download) else None
     result = job.result.notes if isinstance(job.result, Download) else job.result
     found = JobState(job.step, job.done, finished, result, download, job.failure)
-    return await attempted(request, lambda: answer(found))
+    return await attempt_in_thread(request, lambda: answer(found))
 
 
 async def stop(request: Request) -> Response:

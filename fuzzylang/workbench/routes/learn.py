@@ -65,7 +65,7 @@ class Fitting(Work, kw_only=True):
 
     @property
     def shared(self) -> dict[str, Any]:
-        """What every call takes."""
+        """The keywords that profile, learn, tune and transfer all take."""
         progress, cancelled = callbacks()
         return {"progress": progress, "cancelled": cancelled} | self.options | self.outcome.given
 

@@ -48,7 +48,7 @@ def _results(folder: Folder, ask: Work) -> ScoredTable:
 
 @lru_cache(maxsize=2)
 def _scored(text: str, name: str, table: Path, stamp: str, reading: bytes) -> ScoredTable:
-    """The `stamp` is here so that a table which has changed is scored again."""
+    """The scored table, cached. `stamp` is unused, but makes a changed table miss the cache."""
     options: dict[str, Any] = msgspec.json.decode(reading)
     return scored_table(parse_named(text, name), table, reasons=_REASONS, **options)
 

@@ -7,7 +7,7 @@ import msgspec
 from fuzzylang.api.examples import copy_example, example_summaries
 from fuzzylang.api.previewing import preview_table, sheet_names
 from fuzzylang.errors import FuzzyError
-from fuzzylang.workbench.failures import offering
+from fuzzylang.workbench.failures import options_as_controls
 from fuzzylang.workbench.folder import Folder
 from fuzzylang.workbench.routes.files import Nothing
 from fuzzylang.workbench.routing import call
@@ -38,9 +38,9 @@ def use_example(folder: Folder, ask: Example) -> Copied:
 
 
 def preview(folder: Folder, ask: Work) -> dict[str, object]:
-    """A table's first rows. A doubt comes as a failure, whose options the page offers."""
-    with offering() as failure:
-        found = preview_table(ask.data(folder), ask.rules_if_sound(folder), **ask.options)
+    """A table's first rows. Its `doubt` says what is ambiguous, with options to settle it."""
+    with options_as_controls() as failure:
+        found = preview_table(ask.data(folder), ask.rules_if_valid(folder), **ask.options)
     return vars(found) | {
         "doubt": found.doubt and failure(folder.shortened(found.doubt), "Ambiguous")
     }

@@ -26,7 +26,10 @@ _ROUNDING = 0.0175
 
 @dataclass(frozen=True)
 class Filling:
-    """`shortfall` is how much more a rule on blanks must count against them, with this fill."""
+    """The value that a blank is scored as.
+
+    `shortfall` is the further log-odds that a rule on blanks must count against the applicant.
+    """
 
     fill: float
     shortfall: float = 0.0
@@ -44,7 +47,7 @@ def filled(feature: Feature, fill: float) -> Feature:
 def fillings(
     train: TrainingSet, lets: Sequence[Derived], conditions: Sequence[Condition], points: Floats
 ) -> dict[str, Filling]:
-    """For each column in use whose blanks are capped."""
+    """The filling for each column in the rules whose blanks must not beat the known values."""
     sample = train.take(np.random.default_rng(train.seed).permutation(len(train.groups))[:_ROWS])
     found = {}
     for feature in train.features:
@@ -66,7 +69,8 @@ def _filling(
     lets: Sequence[Derived],
     rules: Sequence[tuple[Condition, float]],
 ) -> Filling:
-    """The kindest fill that keeps to the cap, with the help of a rule only if it needs one."""
+    """The fill that comes nearest to the cap without beating it, or else needs the least
+    penalty."""
     values, shares, middle = _known_values(feature)
     known = _harm(feature, values, sample, lets, rules, blank=False)
     least = np.maximum(shares @ known, -np.inf if feature.values else known[values == middle][0])
@@ -82,7 +86,7 @@ def _filling(
 
 
 def _known_values(feature: Feature) -> tuple[Floats, Floats, float]:
-    """Values that stand for all the known ones, their shares, and the median."""
+    """Up to a hundred values that represent the known ones, their shares, and the median."""
     known = feature.x[~feature.missing]
     middle = float(np.quantile(known, 0.5, method="nearest"))
     if len(np.unique(known)) > len(_LEVELS):
@@ -92,7 +96,7 @@ def _known_values(feature: Feature) -> tuple[Floats, Floats, float]:
 
 
 def _possible_fills(feature: Feature, values: Floats, middle: float) -> Floats:
-    """Round numbers, those nearest to the median first. Between counts there are fractions."""
+    """The fills to try: round numbers, nearest the median first. A count may get a fraction."""
     if feature.values:
         return np.append(feature.fill, values)
     steps = np.interp(np.linspace(0, len(values) - 1, 120), np.arange(len(values)), values)
@@ -115,7 +119,7 @@ def _harm(
     *,
     blank: bool,
 ) -> Floats:
-    """How much the rules count against each row, were this its value, as (values, rows)."""
+    """How much the rules would count against each row if it had each value, as (values, rows)."""
     others = {other.name: other for other in sample.features}
     cells = {name: other.x for name, other in others.items()} | {feature.name: values[:, None]}
     total = np.zeros((len(values), len(sample.groups)))

@@ -30,7 +30,7 @@ def candidates(card: Scorecard, products: bool) -> list[Condition]:
 
 
 def _canonical(condition: Condition) -> Condition:
-    """A lone NOT only shifts the base, so it is dropped."""
+    """A condition in a standard order. A lone NOT only shifts the base, so it is dropped."""
     if len(condition) == 1:
         return (replace(condition[0], negated=False),)
     return tuple(sorted(condition, key=lambda clause: clause.variable))
@@ -43,8 +43,10 @@ def _best(scored: Iterator[Scored], count: int) -> list[Condition]:
 def single_clauses(
     card: Scorecard, names: Container[str]
 ) -> Iterator[tuple[float, Condition, bool]]:
-    """These features' best clauses, with their exact Newton gain given the rules already in use,
-    and whether they would raise the estimate."""
+    """Each feature's best clauses, as (gain, condition, whether it raises the estimate).
+
+    The gain is that of an exact Newton step, given the rules already in use.
+    """
     space, (residual, curvature) = card.space, card.slopes
     inverse = np.linalg.inv(card.matrix)
     used = terms_of(card.conditions)
@@ -78,7 +80,8 @@ def _graded_in_use(name: str, used: list[FittedClause]) -> list[FittedClause]:
 def graded(
     space: RuleSpace, binned: Binned, residuals: Floats, unexplained: Floats
 ) -> tuple[float, FittedClause]:
-    """One term that grades every category, from 0 for the least effect to 1 for the greatest."""
+    """The gain and the clause of a term that grades every category, from 0 for the least effect to
+    1 for the greatest."""
     values = binned.blank
     merge = np.column_stack(
         [np.eye(values), np.tile(binned.known_shares, (binned.size - values, 1)).T]
@@ -93,7 +96,10 @@ def graded(
 
 
 def _parents(card: Scorecard, used: list[FittedClause]) -> list[Condition]:
-    """Terms and products in use. While those are few, also features with no effect alone."""
+    """The conditions that a new clause may be added to: the terms and products in use.
+
+    While those are few, features with no effect alone are included.
+    """
     space, names = card.space, {clause.variable for clause in used}
     idle = [binned.most_varied for name, binned in space.binned.items() if name not in names]
     clauses = used + idle[: max(_FEWEST_PARENTS - len(used), 0)]
@@ -102,7 +108,7 @@ def _parents(card: Scorecard, used: list[FittedClause]) -> list[Condition]:
 
 
 def _products(card: Scorecard) -> Iterator[Scored]:
-    """Each parent, narrowed by the clause of each feature that best splits the errors under it.
+    """Conditions of a parent AND the clause of each feature that best splits the parent's errors.
 
     The clause must point the same way as its parent: two bad signs, or two good ones.
     """

@@ -75,7 +75,10 @@ def fit(train: TrainingSet, settings: PointsSettings) -> FittedModel:
 def _last_fit(
     train: TrainingSet, card: Scorecard, lets: Sequence[Derived]
 ) -> tuple[dict[Condition, float], list[float], dict[str, float]]:
-    """Each rule's points, with those that hold blanks to their cap; its effect; and the fills."""
+    """Fit the points on all rows. Returns each rule's points, its effect, and the blanks' fills.
+
+    A rule on blanks is added or strengthened where no fill alone keeps a blank to its cap.
+    """
     found = fillings(train, lets, card.conditions, card.points)
     features = {
         f.name: filled(f, found[f.name].fill) if f.name in found else f for f in train.features
@@ -108,8 +111,10 @@ def strengths(train: TrainingSet, conditions: Sequence[Condition]) -> Floats:
 
 
 def _standardised(train: TrainingSet) -> tuple[Loss, float, float]:
-    """The loss with weights that sum to the effective sample size, and the centre and unit of
-    `y`."""
+    """The loss on a standard scale, with the centre and unit of `y` that undo it.
+
+    Its weights sum to the effective sample size.
+    """
     loss = train.loss
     weight = effective(loss, train.groups)
     if loss.binary:
@@ -121,7 +126,7 @@ def _standardised(train: TrainingSet) -> tuple[Loss, float, float]:
 
 
 def _noise(card: Scorecard) -> float:
-    """The share of a number's variance that the rules leave."""
+    """The share of a numeric outcome's variance that the rules do not explain."""
     loss = card.space.loss
     return float(np.average((loss.y - card.score) ** 2, weights=loss.weight)) / _SPREAD**2
 
@@ -143,7 +148,7 @@ def _search(
 
 
 def _sample(train: TrainingSet) -> Rows:
-    """Rows to search on. Leaving out some of the commoner outcome only shifts the base."""
+    """The rows to search on. The rarer outcome is kept first, which only shifts the base."""
     y = train.loss.y
     most = int(np.clip(_SEARCH_CELLS // len(train.features), _SEARCH_ROWS // 8, _SEARCH_ROWS))
     order = np.random.default_rng(train.seed).permutation(len(y))
@@ -157,7 +162,8 @@ def _sample(train: TrainingSet) -> Rows:
 def _model(
     conditions: Sequence[Condition], points: Floats, base: float, effects: Sequence[float]
 ) -> FittedModel:
-    """Rules in reading order: single clauses and then products, the weightiest features first.
+    """The fitted model, with single clauses before products and the most influential features
+    first.
 
     Points for `NOT a AND NOT b` are written as their opposite for `a OR b`.
     """

@@ -28,8 +28,11 @@ def reshape(card: Scorecard) -> Scorecard:
 
 
 def _evidence(card: Scorecard, old: FittedClause) -> tuple[Floats, Floats, Floats]:
-    """The residual and the curvature in each bin, were this term taken out and the other rules
-    refitted. Also the points of the rules that use it, as shares of the largest."""
+    """What the data says about a term, if it is taken out and the other rules are refitted.
+
+    Returns the residual and the curvature in each bin, and the points of the rules that use the
+    term, as shares of the largest.
+    """
     space, (residual, curvature) = card.space, card.slopes
     binned = space.binned[old.variable]
     users = [i for i, condition in enumerate(card.conditions) if old in terms_of([condition])]
@@ -60,7 +63,10 @@ def _best_ramp(card: Scorecard, old: FittedClause) -> FittedClause:
 
 
 def _replaced(card: Scorecard, old: FittedClause, new: FittedClause) -> Scorecard:
-    """A ramp that faces the other way stands in under NOT; alone, it changes sign instead."""
+    """The scorecard with one term swapped for another, and refitted.
+
+    A ramp that faces the other way is used under NOT or, in a rule of one clause, flips the points.
+    """
     turned = new.direction != old.direction
     swaps = {replace(old, negated=no): replace(new, negated=no != turned) for no in (False, True)}
     conditions, start = list(card.conditions), card.points.copy()

@@ -33,15 +33,14 @@ _CLAUSE_PENALTY = 3.0
 _MANY_ROWS = 20_000
 _TURN_PENALTY = 2.0
 _FEWEST_USEFUL = 6
-_TAILS = 4.0  # degrees of freedom
+_DEGREES = 4.0  # of freedom, in the Student's t prior on points
 _ABSENCE_PENALTY = 1.5
 # However many rows there are, nothing is worth reading that saves less than this share of the loss.
 _LEAST_SHARE = 1.5e-5
 
 
 class ClauseCosts(NamedTuple):
-    """For each clause on a feature: its ridge, its term's penalty, and its points' required
-    sign."""
+    """For each clause on a feature: its ridge, its term's penalty, and the sign its points need."""
 
     ridge: Floats
     penalty: Floats
@@ -70,15 +69,15 @@ class RuleSpace:
         self._costs: dict[str, tuple[ClauseCosts, dict[FittedClause, int]]] = {}
 
     def fix(self, name: str, sign: int) -> None:
-        """From now on, the column acts only this way."""
+        """Allow the column to act in this direction only, from now on."""
         self.signs.fix(name, sign)
         self._costs.pop(name, None)
 
     def _odds_of_noise(self) -> float:
-        """The log-odds that a feature is noise, or 0 unless most are. Of hundreds, some fit by
-        luck.
+        """The log-odds that a feature is noise, or 0 unless most are.
 
-        One noise feature in twenty has a z-score beyond 2, and about half of the useful ones do.
+        It is charged for each term, since among hundreds of features some fit by luck. One noise
+        feature in twenty has a z-score beyond 2, and about half of the useful ones do.
         """
         significant = np.mean(
             [abs(self.signs.z_score(b.most_varied)) > 2 for b in self.binned.values()]
@@ -165,46 +164,47 @@ class RuleSpace:
     def fit(
         self, conditions: Sequence[Condition], strengths: Floats, start: Floats, steps: int = 25
     ) -> "Scorecard":
-        """These rules with their best points. The first has no clauses: it is the base."""
+        """A scorecard of these rules with their best points. The first, with no clauses, is the
+        base."""
         full = np.array([self.ridge(condition) for condition in conditions])
         signs = np.array([self.signs.of(condition) for condition in conditions])
         points = start
         for _ in range(2 if steps > 1 else 1):
-            ridge = relaxed(full, points)[0]
+            ridge = student_prior(full, points)[0]
             points, value = newton(strengths, self.loss, ridge, points, signs=signs, steps=steps)
-        ridge_now, rest = relaxed(full, points)
+        ridge_now, rest = student_prior(full, points)
         value += float(((ridge_now - ridge) * points**2 / 2 + rest).sum())
         value += sum(map(self.rule_penalty, conditions))
         value += sum(map(self.term_penalty, terms_of(conditions)))
         return Scorecard(self, tuple(conditions), strengths, ridge, points, value)
 
 
-def relaxed(ridge: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The ridge that holds points of this size, and the rest of what the prior charges for them.
+def student_prior(ridge: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The Student's t prior at these points, as a ridge and the remainder of its cost.
 
-    The prior has Student's heavy tails, so that a strong effect is shrunk less than a weak one.
+    Its heavy tails shrink a strong effect less than a weak one.
     """
-    excess = ridge * points**2 / _TAILS
-    return ridge / (1 + excess), _TAILS * (np.log1p(excess) - excess / (1 + excess)) / 2
+    excess = ridge * points**2 / _DEGREES
+    return ridge / (1 + excess), _DEGREES * (np.log1p(excess) - excess / (1 + excess)) / 2
 
 
 def likely_points(gradient: Floats, spread: Floats, ridge: Floats) -> Floats:
     """A new rule's points, from the gradient and the curvature of the loss."""
-    points = gradient / (spread + ridge / _TAILS + 1e-9)
+    points = gradient / (spread + ridge / _DEGREES + 1e-9)
     for _ in range(2):
-        points = gradient / (spread + ridge / (1 + ridge * points**2 / _TAILS) + 1e-9)
+        points = gradient / (spread + ridge / (1 + ridge * points**2 / _DEGREES) + 1e-9)
     return points
 
 
 def gain_of(gradient: Floats, spread: Floats, ridge: Floats) -> Floats:
     """What a new rule would save, net of the prior on its points."""
     points = likely_points(gradient, spread, ridge)
-    prior = _TAILS * np.log1p(ridge * points**2 / _TAILS)
+    prior = _DEGREES * np.log1p(ridge * points**2 / _DEGREES)
     return np.asarray(gradient * points - (spread * points**2 + prior) / 2)
 
 
 def terms_of(conditions: Iterable[Condition]) -> list[FittedClause]:
-    """Each distinct term in use, as a clause without NOT."""
+    """Each distinct term in these conditions, as a clause without NOT."""
     return list(dict.fromkeys(replace(c, negated=False) for cs in conditions for c in cs))
 
 
@@ -225,7 +225,7 @@ class Scorecard:
 
     @cached_property
     def effects(self) -> Floats:
-        """How much each rule moves the score from one row to another."""
+        """The standard deviation, over the rows, of each rule's part in the score."""
         return np.asarray(np.abs(self.points) * self.strengths.std(axis=1))
 
     @cached_property
@@ -244,5 +244,5 @@ class Scorecard:
 
     @cached_property
     def matrix(self) -> Floats:
-        """The curvature of `value` in the points."""
+        """The Hessian of `value` with respect to the points."""
         return gram(self.strengths, self.slopes[1]) + np.diag(self.ridge + 1e-9)

@@ -1,8 +1,8 @@
 """The search for a scorecard's rules, on binned data.
 
 Each round offers candidate rules, keeps the best set of old and new, and refits all points. The
-first two try only single clauses; then come lets and products. Every third round also moves the
-terms and tests the turns.
+first two try only single clauses; then come lets and products of clauses. Every third round also
+moves the terms, and tests each turn: a point at which a column's risk changes direction.
 """
 
 from collections.abc import Container, Mapping, Sequence
@@ -59,11 +59,11 @@ def _round(card: Scorecard, done: int) -> Scorecard:
     tried = reselect(card, offered, round(additions * max(most / _USUAL_RULES, 1)))
     if tried.value > card.value + 0.5:  # the quadratic model misled: take a shorter step
         tried = reselect(card, offered, 1)
-    return _settled(min(card, tried, key=lambda each: each.value))
+    return _with_fixed_directions(min(card, tried, key=lambda each: each.value))
 
 
-def _settled(card: Scorecard) -> Scorecard:
-    """A column with no clear direction alone takes that of its weightiest rule, for good."""
+def _with_fixed_directions(card: Scorecard) -> Scorecard:
+    """Fix each column that has no clear direction alone to that of its most influential rule."""
     space = card.space
     for place in np.argsort(-card.effects):
         condition, sign = card.conditions[place], int(np.sign(card.points[place]))
@@ -72,11 +72,11 @@ def _settled(card: Scorecard) -> Scorecard:
                 direction = space.signs.directions.get(clause.variable)
                 if direction and not direction.clear and clause.direction:
                     space.fix(clause.variable, sign * clause.direction)
-    return _sensible(card)
+    return _within_directions(card)
 
 
-def _sensible(card: Scorecard) -> Scorecard:
-    """Without the rules that the directions no longer allow."""
+def _within_directions(card: Scorecard) -> Scorecard:
+    """The scorecard without the rules that go against a column's direction."""
     signs = np.array([card.space.signs.of(condition) for condition in card.conditions])
     kept = np.flatnonzero(signs * card.points >= 0)
     return card if len(kept) == len(signs) else card.keeping(kept)
@@ -91,7 +91,7 @@ def _turning_rules(card: Scorecard) -> dict[str, list[int]]:
 
 
 def _without_idle_turns(card: Scorecard) -> Scorecard:
-    """A turn that pays alone must also pay beside the other rules, on rows that did not fit it."""
+    """Make a column monotone unless its turn clearly improves the cross-validated fit."""
     space = card.space
     while turning := _turning_rules(card):
         everything = np.arange(len(card.points))
@@ -101,12 +101,13 @@ def _without_idle_turns(card: Scorecard) -> Scorecard:
             break
         name = list(turning)[int(np.argmax(others))]
         space.fix(name, space.signs.directions[name].sign)
-        card = _sensible(card)
+        card = _within_directions(card)
     return card
 
 
 def _held_out_likelihoods(card: Scorecard, subsets: Sequence[np.ndarray]) -> list[float]:
-    """For each subset of the rules, by cross-validation of a quadratic model of the loss."""
+    """The cross-validated log-likelihood of each subset of the rules, on a quadratic model of the
+    loss."""
     train, (residual, curvature) = card.space.train, card.slopes
     fold = folds(train.loss.y, train.groups, FOLDS, train.seed)
     parts = [fold == each for each in range(FOLDS)]
@@ -123,14 +124,16 @@ def _held_out_likelihoods(card: Scorecard, subsets: Sequence[np.ndarray]) -> lis
 
 
 def _with_lets(card: Scorecard, lets: Sequence[Derived], most: int) -> Scorecard:
-    """The same rules, in a space that also has the lets that would add most to them.
+    """The same scorecard, with the most promising lets added to the features that rules may use.
 
-    A let must move the estimate the way of every column that it reads.
+    A let must agree with the direction of every column that it reads.
     """
     space, turning = card.space, _turning_rules(card)
     features = {feature.name: feature for feature in space.train.features}
     directions = dict(space.signs.directions)
-    ways = {let.name: found for let in lets if (found := _ways(let, directions, turning))}
+    ways = {
+        let.name: found for let in lets if (found := _allowed_directions(let, directions, turning))
+    }
     offered = {let.name: let for let in lets if let.name in ways}
     if not offered:
         return card
@@ -145,7 +148,7 @@ def _with_lets(card: Scorecard, lets: Sequence[Derived], most: int) -> Scorecard
             (gain, clause, way)
             for gain, (clause,), rises in single_clauses(trial, offered.keys() - chosen.keys())
             if (way := clause.direction * (1 if rises else -1))
-            in _ways(offered[clause.variable], directions, turning)
+            in _allowed_directions(offered[clause.variable], directions, turning)
         ]
         best = max(options, key=lambda option: option[0], default=None)
         if best is None or best[0] < _LEAST_GAIN_OF_A_LET:
@@ -161,11 +164,13 @@ def _with_lets(card: Scorecard, lets: Sequence[Derived], most: int) -> Scorecard
     if not chosen:
         return card
     wider = RuleSpace(space.train, space.shrinkage, {**space.binned, **chosen}, directions)
-    return _sensible(wider.fit(card.conditions, card.strengths, card.points))
+    return _within_directions(wider.fit(card.conditions, card.strengths, card.points))
 
 
-def _ways(let: Derived, directions: Mapping[str, Direction], turning: Container[str]) -> set[int]:
-    """The signs with which a let may move the estimate: none if it spans a turn that is in use."""
+def _allowed_directions(
+    let: Derived, directions: Mapping[str, Direction], turning: Container[str]
+) -> set[int]:
+    """The directions that a let may have, given its columns'. Empty if it spans a column's turn."""
     ways = {-1, 1}
     for name in directions.keys() & let.signs.keys():
         direction = directions[name]

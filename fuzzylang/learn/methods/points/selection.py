@@ -8,7 +8,12 @@ from fuzzylang.learn.arrays import Floats
 from fuzzylang.learn.fitting.model import Condition
 from fuzzylang.learn.fitting.ridge import gram
 from fuzzylang.learn.methods.bins import is_graded
-from fuzzylang.learn.methods.points.scorecard import Scorecard, likely_points, relaxed, terms_of
+from fuzzylang.learn.methods.points.scorecard import (
+    Scorecard,
+    likely_points,
+    student_prior,
+    terms_of,
+)
 
 # A near copy of a rule would share its points, and so halve its ridge, while saying nothing new.
 # So a rule must also pay its penalty when the ridge on the others is only this share of itself.
@@ -32,7 +37,10 @@ def reselect(card: Scorecard, offered: Sequence[Condition], additions: int) -> S
 
 
 class _Candidates:
-    """With points w on any of these rules, the objective is near ½ wᵀ·matrix·w - targetᵀ·w."""
+    """A quadratic model of the objective, for choosing among the old rules and those offered.
+
+    With points w on any of them, the objective is near ½ wᵀ·matrix·w - targetᵀ·w.
+    """
 
     def __init__(self, card: Scorecard, offered: Sequence[Condition]) -> None:
         space, (residual, curvature) = card.space, card.slopes
@@ -46,7 +54,7 @@ class _Candidates:
         count = len(card.points)
         alone = plain + np.diag(np.append(card.ridge, np.zeros(len(offered))))
         points = likely_points(*_remaining(alone, self.target, list(range(count))), full)
-        self.ridge, rest = relaxed(full, np.append(card.points, points[count:]))
+        self.ridge, rest = student_prior(full, np.append(card.points, points[count:]))
         self.matrix = plain + np.diag(self.ridge)
         self.weak = plain + np.diag(_WEAK_RIDGE * self.ridge)
         self.signs = np.array([space.signs.of(condition) for condition in self.conditions])
@@ -70,7 +78,7 @@ class _Candidates:
         return gains
 
     def pruned(self, selected: list[int]) -> list[int]:
-        """The choice without rules that have the wrong sign, do not pay, or are too many."""
+        """The selection without rules that have the wrong sign, do not pay, or are too many."""
         while len(selected) > 1:
             points, saved = _savings(self.matrix, self.target, selected)
             saved = np.minimum(saved, _savings(self.weak, self.target, selected)[1])

@@ -48,7 +48,7 @@ class Adapted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Adapter:
-    """`training` has the usable rows, and allows as many rules as may be added."""
+    """Adapts `base` to the observed rows. `training.max_rules` is how many rules it may add."""
 
     observed: Observed
     base: RuleBase
@@ -58,16 +58,16 @@ class Adapter:
     new_inputs: Collection[str] = ()
 
     def adapt(self, places: Rows) -> Adapted:
-        """From the usable rows at these places alone."""
+        """Move peaks and terms, refit and add rules, using only the usable rows at these places."""
         rows, training = self.observed.usable[places], self.training.take(places)
         subsets = splits.folds(training.loss.y, training.groups, self.subsets, training.seed)
         moved, notes = with_moved_peaks(self.observed, self.base, rows, subsets)
         safety = self.safety if moved is self.base else SafetyCheck(moved, self.observed)
         moved, said = with_moved_terms(self.observed, moved, rows, subsets, safety)
         later = replace(self, base=moved, safety=safety)
-        return later._concluded(rows, training, subsets, [*notes, *said])
+        return later._with_new_conclusions(rows, training, subsets, [*notes, *said])
 
-    def _concluded(
+    def _with_new_conclusions(
         self, rows: Rows, training: TrainingSet, subsets: Rows, notes: list[str]
     ) -> Adapted:
         """Refit the conclusions, and add rules."""
@@ -134,7 +134,8 @@ class Adapter:
         rows: Rows,
         prior: Prior,
     ) -> Source:
-        """The file with all conclusions fitted, less any new rule that comes to nothing."""
+        """The file with the offered rules and all conclusions refitted. A new rule that ends with
+        no effect is left out."""
         base, names = additions.with_rules(
             self.base, self.observed.fitted_output, self.training, offers, lets
         )

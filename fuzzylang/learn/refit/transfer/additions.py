@@ -156,7 +156,7 @@ def _terms(base: RuleBase, writer: RuleWriter, feature: Feature) -> Iterator[edi
 
 
 def _feature(variable: Fact, x: Floats, blank: Floats) -> Feature:
-    """A blank has the value that the file fills in, or else the middle one."""
+    """A variable as a feature to learn from. A blank gets the file's fill, or else the median."""
     missing = (blank > 0) | ~np.isfinite(x) | ((x < 0) & bool(variable.values))
     middle = np.quantile(x[~missing], 0.5, method="nearest") if not missing.all() else 0.0
     fill = variable.fill if variable.when_missing == "use" else float(middle)
@@ -173,7 +173,10 @@ def _feature(variable: Fact, x: Floats, blank: Floats) -> Feature:
 
 
 def _promises(base: RuleBase, output: Output, rising: int) -> Iterator[tuple[str, int]]:
-    """Which way each promised input may move the score, which is `rising` with the output."""
+    """For each input with an `expect` line, the direction in which it may move the fitted score.
+
+    `rising` is 1 if that score rises with the output, and -1 if it falls.
+    """
     for promise in base.promises:
         promised = base.variables[promise.output.text]
         assert isinstance(promised, Output)

@@ -24,7 +24,7 @@ _OUTSIDE = {"stop": "get no result", "missing": "count as missing", "keep": "mat
 
 
 def set_line(base: RuleBase, variable: Variable, key: str, text: str) -> edits.Edit:
-    """A setting in place of the one that is there, or else as the declaration's first."""
+    """The edit that rewrites a variable's setting, or else adds it above the terms."""
     if old := setting(variable, key):
         return edits.Edit(old.span, f"{key} {text}")
     others = tuple(line for line in variable.node.lines if isinstance(line, nodes.Setting))
@@ -49,7 +49,7 @@ def named_input(base: RuleBase, word: str) -> Input:
 def renamed(
     base: RuleBase, table: Table, names: Iterable[tuple[str, str]], notes: list[str]
 ) -> RuleBase:
-    """`names` has the new header for each of some inputs or outcome columns."""
+    """The file reading other columns. `names` pairs an input or outcome column with its header."""
     changes: dict[str, edits.Edit] = {}
     for old, new in names:
         header = spelling.text(table.find(new))
@@ -117,7 +117,10 @@ def without_inputs(
 
 
 def _without_input(base: RuleBase, name: str, refusal: str) -> tuple[RuleBase, list[str]]:
-    """A rule loses the alternatives of an OR that need the input, or else goes whole."""
+    """The file without an input, and the rules that this changed.
+
+    A rule loses the alternatives of an OR that need the input, or else goes whole.
+    """
     gone = {name, *(let.name for let in base.lets if _needs(base, let, name))}
     source, changes, labels = base.source, [], []
     for variable in (v for v in base.variables.values() if v.name not in gone):
@@ -167,7 +170,7 @@ def _reads(base: RuleBase, node: nodes.Node | None, names: set[str]) -> bool:
 
 
 def _is_fixed(base: RuleBase, rule: nodes.Rule) -> bool:
-    """Whether it is locked, or a knock-out or a cut-off."""
+    """Whether only the author may change a rule: it is locked, a knock-out or a cut-off."""
     outputs = (base.variables[conclusion.output.text] for conclusion in rule.conclusions)
     return rule.locked or any(isinstance(o, Output) and o.kind.first_rule_decides for o in outputs)
 
@@ -175,7 +178,7 @@ def _is_fixed(base: RuleBase, rule: nodes.Rule) -> bool:
 def with_categories(
     base: RuleBase, table: Table, batch: Batch, known: np.ndarray, notes: list[str]
 ) -> RuleBase:
-    """List each new category of which enough rows have a `known` outcome for a rule to score it.
+    """The file with each new category listed that has enough rows with a `known` outcome.
 
     One that a `lookup`, a knock-out or a locked rule would read is left for the author.
     """

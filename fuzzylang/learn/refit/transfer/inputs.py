@@ -79,7 +79,7 @@ def _is_fill(base: RuleBase, line: nodes.Line) -> bool:
 
 
 def _capped_fill(base: RuleBase, variable: Input, observed: Observed) -> str:
-    """As it is written, or "" if the present one will do."""
+    """The text of a fill that keeps a blank to its cap, or "" if the present one does."""
     cells = observed.scored.inputs[variable.name]
     known = cells[np.isfinite(cells) & ~np.isin(cells, variable.special_codes)]
     if variable.values:

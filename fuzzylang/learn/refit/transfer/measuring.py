@@ -25,7 +25,7 @@ from fuzzylang.model.rulebase import RuleBase
 def cross_validated(
     adapter: Adapter, as_is: RuleBase, places: Rows, count: int, progress: Progress
 ) -> dict[Candidate, Figures]:
-    """Means over the folds. For each, the rules are adapted afresh on the others."""
+    """The three models' figures, as means over the folds. Each fold adapts the file afresh."""
     if not count:
         return {}
     observed, training = adapter.observed, adapter.training
@@ -50,7 +50,8 @@ def cross_validated(
 
 
 def _from_scratch(seen: TrainingSet, unseen: TrainingSet) -> Floats:
-    """What `learn` makes of the same inputs."""
+    """The scores of the `unseen` rows by a scorecard learned on the `seen`, from the same
+    inputs."""
     if not seen.features:
         return np.full(len(unseen.groups), seen.loss.level)
     model = points.fit(replace(seen, max_rules=points.MAX_RULES), points.PointsSettings())

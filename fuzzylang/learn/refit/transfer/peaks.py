@@ -45,7 +45,7 @@ class _Move(NamedTuple):
 def with_moved_peaks(
     observed: Observed, base: RuleBase, rows: Rows, subsets: Rows
 ) -> tuple[RuleBase, list[str]]:
-    """The file with each move that clearly pays and that most subsets agree on; and notes.
+    """The file with each move of a peak that clearly pays in most subsets, and notes on them.
 
     The peaks of one season are tried together, as when a market lies in another climate, and then
     each alone.
@@ -98,7 +98,7 @@ def _said(peaks: Sequence[Parameter], move: _Move) -> str:
 def _move(
     problem: Problem, values: Floats, places: list[int], penalty: float, subsets: Rows
 ) -> _Move:
-    """Where the records put these peaks, if the file is taken to have none of them."""
+    """The shift of these peaks that best fits the rows, and its gain less the `penalty`."""
     objective = Objective(problem, np.arange(len(subsets)))
     period, own = _period(problem.parameters[places[0]]), np.isin(np.arange(len(values)), places)
     now, later, opposite, earlier = (

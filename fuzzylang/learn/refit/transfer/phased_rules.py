@@ -21,7 +21,7 @@ _MARGIN = 5.0
 
 
 def proposed(missed: TrainingSet, phases: Sequence[Phase], subsets: Rows) -> list[FittedRule]:
-    """The combined rules that gain most, one by one, while they hold in most subsets.
+    """New rules with a phase, added by greatest gain while each holds in most subsets.
 
     `missed` has the file's own scores as the offset of its loss.
     """
@@ -66,7 +66,7 @@ def _fits(premise: Condition, phase: Phase) -> bool:
 
 
 def _rule(fit: Votes, vote: SignedPremise) -> FittedRule:
-    """It raises the estimate where it is in phase."""
+    """The rule for a vote, which raises the estimate where it is in phase."""
     assert vote.phase
     clause, _ = writing.phase_clause(fit.premises, vote.premise, vote.phase, fit.weights(vote))
     condition = (*vote.premise, clause)

@@ -17,7 +17,7 @@ Phasors = NDArray[np.complex128]
 
 @dataclass(frozen=True)
 class ComplexRule:
-    """`by_subset` has each subset's sum, and `information` says how much all of them can tell."""
+    """The sum of the records' rules, `by_subset`. `information` is the curvature of its loss."""
 
     by_subset: Phasors
     information: float
@@ -39,7 +39,7 @@ class ComplexRule:
 
     @property
     def gain(self) -> float:
-        """In log-likelihood, over having no such rule."""
+        """The log-likelihood that the rule gains over having none."""
         return abs(self.combined) ** 2 * self.information / 2
 
     def holds_in_most(self, direction: complex) -> bool:

@@ -41,7 +41,7 @@ def transfer(
     progress: Progress,
     source: Table | None = None,
 ) -> Transferred:
-    """`source` holds the population that the file was made for, if quantiles are to be matched."""
+    """Adapt a file to the table. `source` is its old population, for matching quantiles."""
     batch, notes = table.read(), list[str]()
     base = columns.renamed(original, table, settings.renamings, notes)
     known_rows, why = _with_outcomes(base, table, batch, settings.stated)
@@ -107,7 +107,7 @@ def transfer(
 def _of_classes(
     observed: Observed, base: RuleBase, settings: TransferSettings, progress: Progress
 ) -> Tuned:
-    """Votes and classes have no level or spread to shift, so they are fitted as `tune` does."""
+    """Fit votes or classes as `tune` does, since they have no level or spread to shift."""
     if settings.add_input:
         raise FuzzyError(
             f"`{observed.output.name}` gives classes, so new rules use only the file's own terms"
@@ -133,7 +133,7 @@ def _recorded(
 
 
 def _with_outcomes(base: RuleBase, table: Table, batch: Batch, target: Target) -> tuple[Any, str]:
-    """Which rows have an outcome and, if none does, why not. A stated column must be there."""
+    """Which rows have an outcome and, if none has, why. A column that the user named must exist."""
     nobody = np.zeros(len(batch), dtype=bool)
     if not (target.column or target.bad or any(output.predicts for output in base.outputs)):
         return nobody, f"neither {option('target')} nor a `predicts` line names the outcomes"

@@ -26,7 +26,7 @@ _FAR = 1000
 
 
 def by_factor(variable: Input, text: str) -> Scale:
-    """The factor comes before any scale that the input has already."""
+    """The input's scale, with its cells first multiplied by the factor in `text`."""
     try:
         factor = float(text)
     except ValueError:
@@ -43,7 +43,7 @@ def by_factor(variable: Input, text: str) -> Scale:
 def by_quantiles(
     base: RuleBase, variable: Input, target: Table, old: Input, source: Table
 ) -> Scale:
-    """From the target's quantiles to those of the source, as the `old` input reads them.
+    """A scale that maps the target's quantiles to the source's, as the `old` input reads them.
 
     A scale is flat beyond its ends, so it gets a far point at each, and no extreme is hidden.
     """

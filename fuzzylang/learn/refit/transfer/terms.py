@@ -27,7 +27,7 @@ _MARGIN = 4.0
 def with_moved_terms(
     observed: Observed, base: RuleBase, rows: Rows, subsets: Rows, safety: SafetyCheck
 ) -> tuple[RuleBase, list[str]]:
-    """The file with the few moves of terms that gain most, if they help in most subsets; and notes.
+    """The file with the few moves of terms that help in most subsets, and notes on them.
 
     Points and weights compete for the same gain, so that no term moves to make up for one of them.
     """

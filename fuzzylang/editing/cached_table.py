@@ -21,7 +21,7 @@ from fuzzylang.tables.style import Style
 from fuzzylang.tables.table import Batch, Table, joined
 
 
-class HeldTable:
+class CachedTable:
     """A table in memory. It holds only the columns asked for, and reads their cells only once."""
 
     def __init__(self, table: Table) -> None:
@@ -46,7 +46,7 @@ class HeldTable:
             return self._batch
 
     def lacking(self, sought: Mapping[str, str]) -> list[str]:
-        """The names whose headers cannot be found. It reads no rows."""
+        """Of these inputs and their headers, the inputs that have no column. It reads no rows."""
         headers_only = replace(self.table, batches=lambda: iter(()))
 
         def has(some: Mapping[str, str]) -> bool:
@@ -64,7 +64,7 @@ class HeldTable:
             return self._scored(scorer)
 
     def values(self, scorer: Scorer, wanted: Mapping[Key, Value]) -> dict[Key, Floats]:
-        """Other values of the scorer's graph, for every row."""
+        """Intermediate values of the scorer's graph, such as rules' strengths, for every row."""
         scored = self.scored(scorer)
         return Runner(scorer.graph.plan(wanted))(scored.inputs, len(scored.batch))
 
@@ -80,7 +80,7 @@ class HeldTable:
         return scored
 
     def _outcome_columns(self, scorer: Scorer) -> list[str]:
-        """They are read with the inputs, to spare a second pass over the file."""
+        """The outcome columns, to read with the inputs and spare a second pass."""
         named = {output.predicts.column for output in scorer.base.outputs if output.predicts}
         return [column for column in self.table.columns if column in named]
 
@@ -110,7 +110,7 @@ class _RememberingEncoder(Encoder):
 
 
 def _how_it_is_read(input: Input, column: str) -> Hashable:
-    """All that an input says, but for what is applied only after its cells have become numbers."""
+    """A cache key: those of an input's settings that decide how its cells become numbers."""
     later = {"name", "label", "terms", "range", "node"}
     said = (getattr(input, field.name) for field in fields(input) if field.name not in later)
     return column, input.has_others, *said
