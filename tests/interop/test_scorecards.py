@@ -230,3 +230,9 @@ def test_a_column_that_numbers_the_bands_is_passed_over(card):
 def test_what_would_be_a_silent_guess_stops(card, text, said):
     with pytest.raises(FuzzyError, match=said):
         card(text)
+
+
+@pytest.mark.parametrize("again", ["home_status", "Home status.", "HOME STATUS:"])
+def test_a_name_that_is_typed_two_ways_is_one_characteristic(card, again):
+    rules = card(f"Characteristic,Band,Points\nHome status,own,15\n{again},rent,4\n")
+    assert rules.infer_one({"Home status": "rent"})["score"] == 4

@@ -19,6 +19,7 @@ from fuzzylang.interop.scorecards.bands import (
 from fuzzylang.interop.scorecards.points_table import CardRow, PointsTable
 from fuzzylang.model.rulebase import fold
 from fuzzylang.syntax import spelling
+from fuzzylang.tables import headers
 
 _NINES = re.compile(r"9+[5-9]")  # as bureaus write codes: 98, 999
 
@@ -58,7 +59,8 @@ def characteristics(
         if band.codes == []:
             unnamed.append(row)
         else:
-            key = row.characteristic if table.tool else fold(row.characteristic)
+            name = row.characteristic
+            key = name if table.tool else headers.key(name).rstrip(".:")
             groups.setdefault(key, []).append((row, band))
     notes = []
     if unnamed:

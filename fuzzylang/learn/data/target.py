@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzylang.analysis.outcomes.reading import Kind, Outcomes, Target, read_outcomes
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
+from fuzzylang.analysis.outcomes.reading import Outcomes, Target, read_outcomes
 from fuzzylang.errors import FuzzyError, counted, listing, nearest, option
 from fuzzylang.learn.arrays import Floats
 from fuzzylang.learn.data.column import ColumnProfile
@@ -35,16 +36,16 @@ class TargetKind:
     """A kind of outcome, named as the `outcome` option names it."""
 
     name: str
-    read_as: Kind
+    read_as: OutcomeKind
     estimate: str  # the output that estimates it; classes have one for each class
     worse: int = 0  # 1 if a higher estimate is worse for the applicant, -1 if a lower one is
     estimates_chances: bool = False
 
 
-BINARY = TargetKind("binary", "binary", "pd", worse=1, estimates_chances=True)
-NUMBER = TargetKind("number", "numbers", "prediction")
-GRADES = TargetKind("grades", "classes", "score", worse=-1)
-CLASSES = TargetKind("classes", "classes", "chance", estimates_chances=True)
+BINARY = TargetKind("binary", OutcomeKind.BINARY, "pd", worse=1, estimates_chances=True)
+NUMBER = TargetKind("number", OutcomeKind.NUMBERS, "prediction")
+GRADES = TargetKind("grades", OutcomeKind.CLASSES, "score", worse=-1)
+CLASSES = TargetKind("classes", OutcomeKind.CLASSES, "chance", estimates_chances=True)
 _KINDS = {kind.name: kind for kind in (BINARY, NUMBER, GRADES, CLASSES)}
 
 
