@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylang.engine.kernel import LANES, Kernel, can_compile, never_nan
+from fuzzylang.engine.bounds import Bounds, bounds_of
+from fuzzylang.engine.kernel import LANES, Kernel, can_compile
 from fuzzylang.engine.plan import Floats, Plan, apply
 from fuzzylang.model.primitives import UFUNCS
 
@@ -20,11 +21,13 @@ _MOST_STEPS = 12_000
 
 
 class Compiled:
-    def __init__(self, plan: Plan[Any]) -> None:
+    """Its results hold for rows whose inputs are within any bounds that are `assumed`."""
+
+    def __init__(self, plan: Plan[Any], assumed: Mapping[str, Bounds] | None = None) -> None:
         self._plan = plan
         steps = plan.steps
         inside = list(map(can_compile, steps))
-        safe = never_nan(steps)
+        safe = [not bounds.may_be_nan for bounds in bounds_of(steps, assumed or {})]
         stage_of: list[int] = []
         members: dict[int, list[int]] = {}
         for index, step in enumerate(steps):

@@ -6,7 +6,6 @@ Nothing of a rule file but its numbers reaches the compiler.
 """
 
 import ctypes
-import math
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -74,25 +73,6 @@ def can_compile(step: Step) -> bool:
     return step.op in _INSTRUCTIONS or isinstance(step.detail, Lookup)
 
 
-def never_nan(steps: Sequence[Step]) -> list[bool]:
-    """For each step, whether it is plain that no row makes it NaN."""
-    safe: list[bool] = []
-    for op, arguments, detail in steps:
-        if op == "select":
-            flag, then, otherwise = arguments
-            tested = steps[flag] == Step("equal", (then, then))
-            safe.append((safe[then] or tested) and safe[otherwise])
-        elif op in ("add", "subtract", "multiply", "divide"):
-            numbers = (steps[a].detail for a in arguments if steps[a].op == "constant")
-            harmless = any(number and math.isfinite(number) for number in numbers)
-            safe.append(harmless and all(safe[a] for a in arguments))
-        elif op in ("min", "max", "abs", "floor"):
-            safe.append(all(safe[a] for a in arguments))
-        else:
-            safe.append(op in _COMPARISONS or (op == "constant" and not math.isnan(detail)))
-    return safe
-
-
 def _instruction(step: Step, comparisons: set[int], safe: Sequence[bool]) -> str:
     if step.op in _WITHOUT_NAN and safe[step.arguments[1]]:
         return _WITHOUT_NAN[step.op]
@@ -106,7 +86,7 @@ def _instruction(step: Step, comparisons: set[int], safe: Sequence[bool]) -> str
 class Kernel:
     """Runs the steps at `indices`, given arrays for those it `reads` and those it `writes`.
 
-    `safe` is what `never_nan` says of the steps.
+    `safe` says of each step whether it is never NaN.
     """
 
     def __init__(
@@ -141,7 +121,9 @@ class Kernel:
         if not fit or rows < LANES or len(arrays) != len(self.reads) + len(self.writes):
             raise ValueError("the kernel needs a full, contiguous array of floats for each value")
         addresses = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
-        return partial(self._function, addresses, rows - LANES)
+        call = partial(self._function, addresses, rows - LANES)
+        call.__dict__["kernel"] = self  # whose machine code is freed with it
+        return call
 
     def _source(
         self, steps: Sequence[Step], indices: Sequence[int], safe: Sequence[bool]
@@ -151,7 +133,8 @@ class Kernel:
             yield f"declare {_VECTOR} @llvm.{name}.v{LANES}f64({_VECTOR})"
         if any(isinstance(steps[index].detail, Lookup) for index in indices):
             yield from kernel_lookups.definitions(LANES)
-        yield "define void @run(ptr %arrays, i64 %last) {\nstart:\nbr label %loop\nloop:"
+        # On an aligned stack, no value that is put aside straddles two lines of the cache.
+        yield "define void @run(ptr %arrays, i64 %last) alignstack(64) {\nstart:\nbr label %loop\nloop:"
         yield "%wanted = phi i64 [0, %start], [%next, %loop]"
         yield "%more = icmp slt i64 %wanted, %last\n%row = select i1 %more, i64 %wanted, i64 %last"
         for place, index in enumerate([*self.reads, *self.writes]):

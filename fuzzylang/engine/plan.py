@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylang.engine.lookups import Lookup
-from fuzzylang.model.primitives import UFUNCS, Routine, Step, Tape, Value, is_constant
+from fuzzylang.model.primitives import UFUNCS, Routine, Step, Tape, Value, is_constant, select
 
 Floats = NDArray[np.float64]
 Key = TypeVar("Key", bound=Hashable)
@@ -41,6 +41,21 @@ def apply(step: Step, arguments: Sequence[Any]) -> Floats:
     return np.asarray(UFUNCS[step.op](*arguments), dtype=np.float64)
 
 
+def replay(step: Step, arguments: Sequence[Value], tape: Tape) -> Value:
+    """Record a step on another tape, with a `Routine` spelt out and constants worked out."""
+    op, _, detail = step
+    if not arguments:
+        return tape.input(detail) if op == "input" else detail
+    if op == "select":
+        return select(*arguments)
+    if not (isinstance(detail, Routine) or all(map(is_constant, arguments))):
+        return tape.record(op, *arguments, detail=detail)
+    with np.errstate(all="ignore"):
+        if isinstance(detail, Routine):
+            return detail(*arguments)
+        return apply(step, [np.array([argument]) for argument in arguments]).item()
+
+
 @dataclass(frozen=True, eq=False)
 class Plan(Generic[Key]):
     """The steps that some wanted values need, and the step that gives each."""
@@ -68,18 +83,8 @@ class Plan(Generic[Key]):
             return self
         tape = Tape()
         values: list[Value] = []
-        with np.errstate(all="ignore"):
-            for step in self.steps:
-                op, indices, detail = step
-                arguments = [values[index] for index in indices]
-                if not arguments:
-                    values.append(tape.input(detail) if op == "input" else detail)
-                elif isinstance(detail, Routine):
-                    values.append(detail(*arguments))
-                elif all(map(is_constant, arguments)):
-                    values.append(apply(step, [np.array([a]) for a in arguments]).item())
-                else:
-                    values.append(tape.record(op, *arguments, detail=detail))
+        for step in self.steps:
+            values.append(replay(step, [values[index] for index in step.arguments], tape))
         return Plan.of(tape, {key: values[index] for key, index in self.results.items()})
 
     @cached_property

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from fuzzylang.engine.bounds import Bounds
 from fuzzylang.engine.status import State
 from fuzzylang.model.operators import less
 from fuzzylang.model.primitives import Value, both, clip, either, select
-from fuzzylang.model.rulebase import Fact, Input
+from fuzzylang.model.rulebase import Fact, Input, RuleBase
 from fuzzylang.model.shapes import interpolate
 
 _WHEN_MISSING = {"stop": State.MISSING, "use": State.FILLED, "skip": State.SKIPPED}
 _WHEN_OUTSIDE = {"stop": State.OUTSIDE, "clamp": State.CLAMPED, "keep": State.OK}
+_LARGEST_USUAL = 1e50  # small enough that a product of several is finite
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,17 @@ def read_input(variable: Input, cell: Value) -> VariableValue:
         )
     state = select(invalid, State.INVALID, reading.state)
     return replace(reading, state=state, failed=state >= State.MISSING, codes=codes)
+
+
+def usual_cells(base: RuleBase) -> dict[str, Bounds]:
+    """For each input, bounds on the cells that do not stop a row. They serve only for speed."""
+    found = {}
+    for variable in base.inputs:
+        ends = [-_LARGEST_USUAL, _LARGEST_USUAL]
+        if variable.range and variable.when_outside == "stop" and variable.scale == 1:
+            ends = [*variable.range, *variable.special_codes]
+        found[variable.name] = Bounds(min(ends), max(ends), variable.when_missing != "stop")
+    return found
 
 
 def unrescued(reading: VariableValue, rows: Value) -> VariableValue:

@@ -8,7 +8,9 @@ from threading import Lock
 from typing import TYPE_CHECKING, Generic
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fuzzylang.engine.bounds import Bounds, specialised
 from fuzzylang.engine.plan import Floats, Key, Plan
 
 if TYPE_CHECKING:
@@ -23,14 +25,22 @@ _STEPS_TO_COMPILE = 100
 
 _BLOCK_ROWS = 16_384
 _BLOCK_VALUES = 4_000_000
+_CACHED_VALUES = 400_000
 
 
 class Runner(Generic[Key]):
-    """Small jobs never wait for the compiler. The results are the same with it and without."""
+    """Small jobs never wait for the compiler. The results are the same with it and without.
 
-    def __init__(self, plan: Plan[Key], jobs: int | None = None) -> None:
+    `usual` has bounds that the inputs of most rows keep within. A large job runs a shorter plan
+    that relies on them, and then the whole plan on the other rows.
+    """
+
+    def __init__(
+        self, plan: Plan[Key], jobs: int | None = None, usual: Mapping[str, Bounds] | None = None
+    ) -> None:
         self.plan = plan.inlined()
         self._jobs = jobs or os.cpu_count() or 1
+        self._usual = usual
         self._rows_seen = 0
         self._row_lock = Lock()
 
@@ -41,9 +51,10 @@ class Runner(Generic[Key]):
     def __call__(self, columns: Mapping[str, Floats], rows: int) -> dict[Key, Floats]:
         self._rows_seen += rows
         enough = max(_ROWS_TO_COMPILE, _WORK_TO_COMPILE / (len(self.plan.steps) or 1))
-        compiled = self._compiled if self._rows_seen >= enough else None
-        size = min(max(_BLOCK_VALUES // (compiled or self.plan).width, 256), _BLOCK_ROWS)
+        compiled = self._for_large_jobs if self._rows_seen >= enough else None
+        size = self._block_rows(rows, (compiled or self.plan).width)
         results = {key: np.empty(rows) for key in self.plan.results}
+        unusual: list[NDArray[np.intp]] = []
 
         def run(start: int) -> None:
             stop = min(start + size, rows)
@@ -53,6 +64,8 @@ class Runner(Generic[Key]):
                     values = compiled.run_block(block, stop - start)
                 else:
                     values = self.plan.run_block(block)
+                if compiled and self._usual and not np.all(fits := values.pop()):
+                    unusual.append(start + np.flatnonzero(fits == 0))
                 for result, value in zip(results.values(), values, strict=True):
                     np.add(value, 0.0, out=result[start:stop])  # adding 0 turns -0 into 0
 
@@ -63,7 +76,18 @@ class Runner(Generic[Key]):
         else:
             for start in starts:
                 run(start)
+        if unusual:
+            places = np.concatenate(unusual)
+            redone = self._for_any_row({n: c[places] for n, c in columns.items()}, len(places))
+            for key, result in results.items():
+                result[places] = redone[key]
         return results
+
+    def _block_rows(self, rows: int, width: int) -> int:
+        """Threads wait for each other between blocks, so a job with few values alive at once gets
+        larger blocks, as long as every thread has several."""
+        larger = min(_CACHED_VALUES // width, rows // (4 * self._jobs))
+        return min(max(_BLOCK_ROWS, larger), max(_BLOCK_VALUES // width, 256))
 
     def one_row(self, row: Mapping[str, float]) -> list[float]:
         """The results in order, for row after row. A long plan is compiled at the first call."""
@@ -72,20 +96,26 @@ class Runner(Generic[Key]):
 
     @cached_property
     def _for_one_row(self) -> Callable[[Mapping[str, float]], list[float]]:
-        if len(self.plan.steps) > _STEPS_TO_COMPILE and self._compiled:
-            return self._compiled.for_one_row()
+        if len(self.plan.steps) > _STEPS_TO_COMPILE and (code := compiled(self.plan)):
+            return code.for_one_row()
         return lambda row: list(self.plan.run_row(row).values())
 
     @cached_property
-    def _compiled(self) -> "Compiled | None":
+    def _for_large_jobs(self) -> "Compiled | None":
+        if self._usual:
+            return compiled(specialised(self.plan, self._usual), self._usual)
         return compiled(self.plan)
 
+    @cached_property
+    def _for_any_row(self) -> "Runner[Key]":
+        return Runner(self.plan, self._jobs)
 
-def compiled(plan: Plan[Key]) -> "Compiled | None":
+
+def compiled(plan: Plan[Key], assumed: Mapping[str, Bounds] | None = None) -> "Compiled | None":
     """None where the system forbids executable memory, or the compiler's own library."""
     try:
         from fuzzylang.engine.compiled import Compiled
 
-        return Compiled(plan)
+        return Compiled(plan, assumed)
     except OSError:
         return None

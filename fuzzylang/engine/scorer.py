@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.plan import Floats
-from fuzzylang.engine.readings import VariableValue
+from fuzzylang.engine.readings import VariableValue, usual_cells
 from fuzzylang.engine.runner import Runner
 from fuzzylang.engine.status import Remarks, State, missing_limit
 from fuzzylang.model.primitives import is_constant, select
@@ -50,7 +50,8 @@ class Scorer:
             for word, names in enumerate(self._words)
         }
         self._lets = {let.name: graph.unsettled[let.name] for let in base.lets if let.range}
-        self._run = Runner(graph.plan({**graph.results, **self._lets, **words}), jobs)
+        plan = graph.plan({**graph.results, **self._lets, **words})
+        self._run = Runner(plan, jobs, usual_cells(base))
         self._remarks = lru_cache(maxsize=4096)(self._unpack)
 
     @cached_property
@@ -100,10 +101,7 @@ def _distinct(
     words: Sequence[Floats], rows: int
 ) -> tuple[list[tuple[float, ...]], NDArray[np.uint32]]:
     """The distinct rows that are not all zero, and each row's place among them, from 1."""
-    flagged = np.zeros(rows, dtype=bool)
-    for word in words:
-        flagged |= word != 0
-    noted = np.flatnonzero(flagged)
+    noted = np.flatnonzero(reduce(np.logical_or, [word != 0 for word in words] or [False]))
     group = np.zeros(len(noted), dtype=np.intp)
     for place, word in enumerate(words):
         values, inverse = np.unique(word[noted], return_inverse=True)

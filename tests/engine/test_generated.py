@@ -3,7 +3,9 @@ import pytest
 
 import fuzzylang
 from fuzzylang.engine.compiled import Compiled
+from fuzzylang.engine.readings import usual_cells
 from fuzzylang.engine.runner import Runner
+from fuzzylang.engine.scorer import Scorer
 from fuzzylang.tables.cells import read_cell
 from tests import generate, textbook
 
@@ -26,7 +28,7 @@ def test_agrees_with_the_textbook(seed):
 
 
 def assert_same_bits_every_way(rules, applicants):
-    """In one batch, backwards, in the kernel, on several threads, and each row alone."""
+    """In one batch, backwards, in the kernel, shortened for usual rows, and each row alone."""
     graph, rows = rules.scorer.graph, len(applicants)
     plan = graph.plan(graph.results | {(name,): state for name, state in graph.states.items()})
     inlined = plan.inlined()
@@ -42,6 +44,9 @@ def assert_same_bits_every_way(rules, applicants):
     with np.errstate(all="ignore"):
         whole = bits(plan.run_block(columns))
         assert bits(Compiled(inlined).run_block(columns, rows)) == whole
+    shortened = Runner(plan, usual=usual_cells(rules.base))
+    shortened.expect(1e9)
+    assert bits(shortened(columns, rows).values()) == whole
     backwards = Runner(plan)({name: cells[::-1] for name, cells in columns.items()}, rows)
     assert bits(result[::-1] for result in backwards.values()) == whole
     alone = [
@@ -82,7 +87,11 @@ def test_the_scorers_machine_code_gives_the_bits_of_the_plain_graph(seed):
     columns["a"][::50], columns["b"][::70] = np.inf, 1e308
     expected = Runner(scorer.graph.plan(scorer.graph.results))(columns, 300)
     scorer.expect(1e9)
-    np.testing.assert_equal(scorer.score(columns, 300).outputs, expected)
+    large, small = scorer.score(columns, 300), Scorer(rules.base).score(columns, 300)
+    np.testing.assert_equal(large.outputs, expected)
+    assert [large.remarks[at] for at in large.pattern] == [
+        small.remarks[at] for at in small.pattern
+    ]
 
 
 def test_blocks_and_threads_change_no_bit():

@@ -9,6 +9,7 @@ import polars as pl
 from fuzzylang.analysis.explain.reasons.ranked import MOST_REASONS, Ranking, rank_reasons
 from fuzzylang.analysis.explain.reasons.wordings import Wording
 from fuzzylang.engine.graph import Graph
+from fuzzylang.engine.readings import usual_cells
 from fuzzylang.engine.runner import Runner
 from fuzzylang.errors import FuzzyError
 from fuzzylang.model.rulebase import RuleBase
@@ -33,7 +34,8 @@ class Reasons:
         outputs = {output.name for output in base.outputs}
         if taken := next((name for name, *_ in self._columns if name in outputs), None):
             raise FuzzyError(f"the output `{taken}` has the name of an added column; rename it")
-        self._run = Runner(graph.plan({k: at + 1.0 for k, at in enumerate(ranking.places)}), jobs)
+        plan = graph.plan({k: at + 1.0 for k, at in enumerate(ranking.places)})
+        self._run = Runner(plan, jobs, usual_cells(base))
 
     def __call__(self, scored: Scored) -> dict[str, Labels]:
         """`reason_1`, any `reason_code_1` and so on for a batch, null where a row has no more."""
