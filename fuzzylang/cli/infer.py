@@ -41,6 +41,7 @@ def command(rules: Path, data: Path, out: Path | None, jobs: int | None, **optio
     A terminal shows the first rows, and a pipe gets all of them as CSV. A summary goes to
     standard error.
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # scoring has no use for NumPy's threads
     if jobs and "polars" not in sys.modules:
         os.environ["POLARS_MAX_THREADS"] = str(jobs)  # read when Polars is imported
     if out is None and not sys.stdout.isatty():

@@ -134,7 +134,8 @@ class Kernel:
         if any(isinstance(steps[index].detail, Lookup) for index in indices):
             yield from kernel_lookups.definitions(LANES)
         # On an aligned stack, no value that is put aside straddles two lines of the cache.
-        yield "define void @run(ptr %arrays, i64 %last) alignstack(64) {\nstart:\nbr label %loop\nloop:"
+        yield "define void @run(ptr %arrays, i64 %last) alignstack(64) {"
+        yield "start:\nbr label %loop\nloop:"
         yield "%wanted = phi i64 [0, %start], [%next, %loop]"
         yield "%more = icmp slt i64 %wanted, %last\n%row = select i1 %more, i64 %wanted, i64 %last"
         for place, index in enumerate([*self.reads, *self.writes]):

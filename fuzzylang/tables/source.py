@@ -113,7 +113,7 @@ class DataFile:
         with self.binary() as stream:
             found = chardet.detect(
                 stream.read(_BYTES_EXAMINED),
-                max_bytes=_BYTES_EXAMINED,
+                max_bytes=sys.maxsize,  # with a lower limit, it would copy the bytes twice
                 include_encodings=_ENCODINGS,
                 no_match_encoding=None,
                 compat_names=False,
