@@ -20,6 +20,7 @@ from fuzzylang.tables.results import kept_names
 
 _SAMPLE, _BACKGROUNDS, _MIXED = 2000, 48, 40
 _STEP = 1e-4
+_HUGE = 1e15  # an end of a range past this stands for no end
 
 
 def made_up_applicants(base: RuleBase, columns: Mapping[str, str]) -> pl.DataFrame:
@@ -48,7 +49,7 @@ class _Cases:
     def __init__(self, base: RuleBase) -> None:
         self.base, self.graph, self.probes = base, Graph(base), Probes(base)
         self.results = Calculator(self.graph, self.probes, *self.graph.results.values())
-        sample = self.probes.sample(_SAMPLE)
+        sample = self._drawn(_SAMPLE)
         given = np.isfinite(self.results(sample)).sum(axis=0)
         for input, largest in written_in_percent(base):
             given[abs(sample[:, self.probes.places[input.name]]) > likely_limit(largest)] = 0
@@ -68,8 +69,22 @@ class _Cases:
             for count in (most, most + 1):
                 blanks = dict.fromkeys(spared[:count])
                 yield f"{len(blanks)} missing", self.probes.applicant(self.sample[0]) | blanks
-        for row in self.probes.sample(_MIXED, seed=1):
+        for row in self._drawn(_MIXED, seed=1):
             yield "a mix of values", self.probes.applicant(row)
+
+    def _edges(self, input: Input) -> set[float]:
+        """An input's breakpoints and the ends of its range."""
+        points = (*self.probes.breakpoints.get(nodes.Name(input.name), ()), *(input.range or ()))
+        return {point for point in points if abs(point) < _HUGE} or {0.0, 1.0}
+
+    def _drawn(self, count: int, seed: int = 0) -> Floats:
+        """Random applicants, with no number so large that a loan system could not hold it."""
+        rows = self.probes.sample(count, seed)
+        for input, cells in zip(self.base.inputs, rows.T, strict=True):
+            beyond = 2 * max(map(abs, self._edges(input))) or 1.0
+            huge = abs(cells) >= _HUGE
+            cells[huge] = cells_of(input, np.sign(cells[huge]) * beyond)
+        return rows
 
     def _of_input(self, input: Input) -> Iterator[tuple[str, Applicant]]:
         name, groups = input.name, list[list[tuple[str, float]]]()
@@ -79,8 +94,7 @@ class _Cases:
         elif input.date:
             groups.append([(f"is {spelt(input, day)}", day) for day in self.probes.points[name]])
         else:
-            points = {*self.probes.breakpoints.get(nodes.Name(name), ()), *(input.range or ())}
-            for group in _around({point for point in points if abs(point) < 1e15} or {0.0, 1.0}):
+            for group in _around(self._edges(input)):
                 cells = cells_of(input, np.array([value for _, value in group]))
                 groups.append([(words, c) for (words, _), c in zip(group, cells, strict=True)])
         place = self.probes.places[name]

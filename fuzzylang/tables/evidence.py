@@ -116,8 +116,8 @@ def place_of_days(text: pl.Series, pattern: str = dates.YEAR_LAST) -> str | None
         if len(days) > max(len(other), 20) and max(days) in (30, 31):
             return place
     if len(last) >= 5 and last <= set(range(1, 32)) and first <= set(range(2, 30)):
-        spread = max(last) - min(last)
-        return "last" if spread >= max(20, 4 * (max(first) - min(first))) else None
+        spread, times = max(last) - min(last), 2 if len(last) >= 10 else 4
+        return "last" if spread >= max(20, times * (max(first) - min(first))) else None
     return None
 
 

@@ -303,3 +303,11 @@ def test_a_garbled_category_is_none_of_the_others(tmp_path, target):
         fill(tmp_path / "a.xlsx", rules, [[cell] for cell in cells])
         rows = recalculate(tmp_path)["a"][:-1]
     assert [row["y"] or row["status"] for row in rows] == [*["invalid"] * len(GARBLED), 1, 2, 3]
+
+
+def test_cases_stay_near_the_edges_of_a_range_that_has_no_end():
+    rules = fuzzylang.parse(
+        "input x\n    range 0 to 1e18\ninput z\noutput y using points\n"
+        "IF x >= 35 THEN y -= 8\nIF z > 1 THEN y += 3"
+    )
+    assert 35 < rules.cases()["x"].max() < 1e7
