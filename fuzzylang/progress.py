@@ -31,7 +31,7 @@ def reporting_to(progress: OnProgress | None, cancelled: IsCancelled | None) -> 
 
 
 def callbacks() -> tuple[OnProgress | None, IsCancelled | None]:
-    """This block's, to hand to a call that ends early with a result and so takes its own."""
+    """The current block's callbacks, to pass to a call that takes its own."""
     return _callbacks.get()
 
 

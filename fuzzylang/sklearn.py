@@ -93,7 +93,7 @@ class FuzzyClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.classes_[likeliest])
 
     def _columns(self, X: Any, reset: bool) -> dict[str, Any]:
-        """A frame's columns keep their own types."""
+        """The columns of X by name. Those of a frame keep their own types."""
         if nw.is_pandas_dataframe(X) or nw.is_polars_dataframe(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
             cells = X.get_columns() if nw.is_polars_dataframe(X) else [c for _, c in X.items()]

@@ -91,7 +91,7 @@ def _knock_outs(base: RuleBase, output: Output) -> Iterator[tuple[nodes.Node, fl
 def _parts(
     node: nodes.Node, negated: bool = False, enough: bool = True, needed: bool = True
 ) -> Iterator[tuple[nodes.Node, bool, bool, bool]]:
-    """Each clause; whether it is negated; and whether it is enough for the whole, and needed."""
+    """Each clause, with whether it is negated, is enough for the condition, and is needed by it."""
     if isinstance(node, nodes.Not):
         yield from _parts(node.operand, not negated, enough, needed)
     elif isinstance(node, nodes.And | nodes.Or):

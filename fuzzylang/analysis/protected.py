@@ -172,7 +172,10 @@ def protected_characteristic(
 
 
 def plain_words(text: str) -> list[str]:
-    """The words of `DateDeNaissance2` or `état_civil`, in lower case and without accents."""
+    """The words of `DateDeNaissance2` or `état_civil`, in lower case and without accents.
+
+    They are for matching. `learn.data.headers.words` keeps accents, since it makes names.
+    """
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text).replace("ł", "l")
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
     return re.findall(r"\d+|(?:[^\W\d_]|[\u0900-\u097f])+", unicodedata.normalize("NFC", bare))

@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
-from fuzzylang.model.rulebase import RuleBase
+from fuzzylang.model.rulebase import RuleBase, Variable
 from fuzzylang.syntax import nodes
 
 _QUOTED_OR_GAP = re.compile(r'("(?:\\.|[^"\\])*"|`[^`]*`)|(?:\s|#[^\n]*)+')
@@ -40,3 +40,8 @@ def rule_line(base: RuleBase, rule: nodes.Rule) -> int:
 
 def rule_name(base: RuleBase, rule: nodes.Rule) -> str:
     return rule.name.text if rule.name else f"line {rule_line(base, rule)}"
+
+
+def settings_of(variable: Variable) -> dict[str, nodes.Setting]:
+    """The lines under a variable other than its terms, by their keyword."""
+    return {line.key: line for line in variable.node.lines if isinstance(line, nodes.Setting)}

@@ -29,9 +29,9 @@ def hidden(counts: ArrayLike) -> NDArray[np.bool_]:
 
 
 def _hide_a_neighbour(counts: NDArray[np.integer], flags: NDArray[np.bool_]) -> bool:
-    """Flag one more count if the flagged ones' sum says too much about them.
+    """Flag one more count if the sum of those flagged would reveal them. True if it did.
 
-    It is picked by its place. Picking the next smallest would tell a reader how large it can be.
+    The nearest is picked, since picking the next smallest would tell a reader how large it can be.
     """
     taken, free = np.flatnonzero(flags), np.flatnonzero(~flags & (counts > 0))
     # Small counts cannot cover each other: two that add up to 8 must both be 4.

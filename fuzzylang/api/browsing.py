@@ -26,7 +26,8 @@ def scored_table(
     dates: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> ScoredTable:
-    """The keywords are those of `infer`. Rules that can give no reasons are scored without."""
+    """Score a table into memory, with `infer`'s keywords, and without reasons if there can be
+    none."""
     reading = Reading(sheet, encoding, separator, header, decimal, dates, columns)
     table = open_table(frame, (input.column for input in rules.base.inputs), reading)
     try:

@@ -1,4 +1,4 @@
-"""Choose the line between approval and the rest, and write it into the file."""
+"""Choose a cut-off, and write it into the file."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any

@@ -27,7 +27,7 @@ _STAMPS = ("decision_id", "decided_at", "rules_sha256")
 
 
 class Decider:
-    """One version of the rules, with all compiled beforehand, so that no request waits for that."""
+    """Decides on applicants by one version of the rules, compiled before any request comes."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, base = rules, rules.base

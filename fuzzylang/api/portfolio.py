@@ -23,9 +23,10 @@ __all__ = ["NewClause", "NewInput", "Portfolio"]
 
 
 class Portfolio:
-    """The columns that the `rules` read show the way to the header row and the sheet.
+    """A table kept in memory, to score with one version of the rules after another.
 
-    Threads may share it.
+    The columns that the `rules` read help to find the header row and the sheet. Threads may share
+    it.
     """
 
     def __init__(
@@ -47,7 +48,7 @@ class Portfolio:
         self._version = lru_cache(maxsize=3)(partial(Version, self._cached))
 
     def lacking(self, rules: Loaded) -> list[str]:
-        """The inputs for which it has no column, or several."""
+        """The inputs for which the table has no column, or several."""
         return self._cached.lacking({input.name: input.column for input in rules.base.inputs})
 
     def effect(self, old: Loaded | None, new: Loaded) -> Effect:

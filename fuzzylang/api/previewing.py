@@ -42,7 +42,7 @@ def preview_table(
     dates: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> TablePreview:
-    """The columns that the `rules` read show the way to the header row and the sheet."""
+    """A table's first rows. The `rules`' columns help to find its header row and its sheet."""
     reading = Reading(sheet, encoding, separator, header, decimal, dates, columns)
     table = open_table(frame, [i.column for i in rules.base.inputs] if rules else [], reading)
     first = next(table.batches())

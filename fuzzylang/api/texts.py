@@ -11,7 +11,7 @@ from fuzzylang.syntax.source import Source
 
 
 def read_text(path: str | PathLike[str]) -> str:
-    """Exactly as saved. A file that is too large, or is not UTF-8, is refused."""
+    """A rule file's text, exactly as saved. One that is too large, or not UTF-8, is refused."""
     return Source.read(Path(path)).text
 
 

@@ -11,7 +11,7 @@ from fuzzylang.render.plain import printable
 
 
 def _picture_path(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
-    """A name that cannot be written is refused now, and not after the search."""
+    """Refuse a name that is no picture's now, and not after the search."""
     if path and path.suffix.lower() not in (".svg", ".png"):
         raise click.BadParameter("a picture's name ends in .svg or .png")
     return path

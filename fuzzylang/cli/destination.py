@@ -16,7 +16,7 @@ _NEVER = (".pdf", ".jpg", ".jpeg", ".gif", ".docx", ".xlsx", ".csv", ".fuzz")
 
 
 def format_of(out: Path | None, otherwise: str) -> str:
-    """What a file's name asks for."""
+    """The format that a file's name asks for, or `otherwise`."""
     suffix = out.suffix.lower() if out else ""
     if suffix in _NEVER:
         raise FuzzyError(

@@ -23,7 +23,7 @@ def complain(error: FuzzyError | OSError) -> None:
 
 
 def _is_closed_pipe(error: OSError) -> bool:
-    """Windows calls it an invalid argument. It says that of a bad file name too, but names it."""
+    """Whether the reader closed the pipe, which Windows reports as EINVAL with no file name."""
     invalid = error.errno == errno.EINVAL and error.filename is None
     return isinstance(error, BrokenPipeError) or (invalid and sys.platform == "win32")
 

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.editing.criteria import matching
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scorer
@@ -110,8 +111,7 @@ class ScoredTable:
             parts.append(beside(batch, scored.frame(extras)))
             for what, places in _remarked(scored):
                 remarked[what].append(places + rows)
-            unscored = np.array([not remarks.scored for remarks in scored.scores.remarks])
-            self._unscored += int(unscored[scored.scores.pattern].sum())
+            self._unscored += int((~has_result(scored.scores)).sum())
             rows += len(batch)
             advance(f"scoring: {counted(rows, 'row')}", batch.done)
         self._batch = joined(parts)

@@ -5,20 +5,18 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import fields, replace
 from functools import lru_cache
 
-import numpy as np
-
-from fuzzylang.analysis.outcomes.reading import Mask, read_outcomes
+from fuzzylang.analysis.outcomes.reading import read_outcomes
+from fuzzylang.analysis.outcomes.sample import read_columns
 from fuzzylang.engine.plan import Floats, Key
 from fuzzylang.engine.runner import Runner
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.errors import FuzzyError
 from fuzzylang.model.primitives import Value
 from fuzzylang.model.rulebase import Input, Predicts
-from fuzzylang.progress import advance
 from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.results import Scored, score_batch
 from fuzzylang.tables.style import Style
-from fuzzylang.tables.table import Batch, Table, joined
+from fuzzylang.tables.table import Batch, Table
 
 
 class CachedTable:
@@ -38,11 +36,7 @@ class CachedTable:
             held = self._batch.frame.columns if self._batch is not None else []
             wanted = list(dict.fromkeys([self.table.columns[0], *held, *columns]))
             if self._batch is None or len(wanted) > len(held):
-                parts = []
-                for batch in self.table.batches():
-                    advance("reading", batch.done)
-                    parts.append(replace(batch, frame=batch.frame[wanted]))
-                self._batch = joined(parts)
+                self._batch = read_columns(self.table, wanted)
             return self._batch
 
     def lacking(self, sought: Mapping[str, str]) -> list[str]:
@@ -94,10 +88,6 @@ class CachedTable:
                 f'"{outcomes.column}" holds {outcomes.kind}, not good and bad outcomes'
             )
         return outcomes.y
-
-
-def has_result(scored: Scored) -> Mask:
-    return np.asarray(np.array([r.scored for r in scored.scores.remarks])[scored.scores.pattern])
 
 
 class _RememberingEncoder(Encoder):

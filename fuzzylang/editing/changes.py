@@ -3,8 +3,8 @@
 import math
 import re
 
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.errors import FuzzyError, listing
-from fuzzylang.learn.refit.parameters import setting
 from fuzzylang.model import literals
 from fuzzylang.model.expressions import names_in
 from fuzzylang.model.rulebase import Cell, Input, Output, RuleBase, Term, Variable, fold
@@ -64,14 +64,18 @@ def set_outcome(base: RuleBase, output: Output, column: str, bad: Cell) -> list[
     """A `good` line lists values of the old column, so it goes if the column changes."""
     words = f"{spelling.text(column)} = {spelling.cell(bad)}"
     changes = [set_setting(base.source, output, "predicts", words)]
-    if output.predicts and output.predicts.column != column and (good := setting(output, "good")):
+    if (
+        output.predicts
+        and output.predicts.column != column
+        and (good := settings_of(output).get("good"))
+    ):
         changes.append(edits.remove(base.source, good))
     return changes
 
 
 def set_setting(source: Source, variable: Variable, key: str, words: str) -> Edit:
     """Rewrite the variable's line that starts with `key`, or else add one."""
-    if line := setting(variable, key):
+    if line := settings_of(variable).get(key):
         return Edit(line.span, f"{key} {words}")
     return edits.add_line(source, variable.node, f"{key} {words}")
 

@@ -32,7 +32,7 @@ _TOLERANCE = 1e-9
 def capped(
     target: LearningTarget, features: Features, parts: Sequence[SegmentModel], write: Write
 ) -> tuple[Features, list[SegmentModel]]:
-    """The features and models, with the caps held. An outcome with no worse end needs none."""
+    """The features and models, changed until no blank or rare value beats the average."""
     features, parts = dict(features), list(parts)
     at_risk = [h for h, f in features.items() if _caps_blanks(f) or _caps_others(f)]
     for _ in range(_PASSES if at_risk and target.kind.worse else 0):
@@ -103,7 +103,10 @@ class _Trial:
         return float(gains.mean(axis=1).max()) if gains.size else 0.0
 
     def nearest_no_better(self, feature: Feature, reward: float) -> tuple[float, bool]:
-        """The best value that gains nothing with `reward` on top; else the worst, and False."""
+        """The best value that gains nothing even with `reward` added, and True.
+
+        If every value gains, it is the worst one, and False.
+        """
         if feature.values:
             values = np.arange(len(feature.values) - feature.others, dtype=np.float64)
         else:

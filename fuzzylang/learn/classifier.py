@@ -23,7 +23,10 @@ from fuzzylang.tables.frames import frame_table
 
 @dataclass(frozen=True, eq=False)
 class LearnedClassifier:
-    """`outputs` has one for each of three or more classes. `order` puts them as the labels were."""
+    """A learned file as a classifier. `outputs` names each class's chance, if there are over two.
+
+    `order` puts the file's classes in the order of the labels.
+    """
 
     learned: Learned
     outputs: list[str]

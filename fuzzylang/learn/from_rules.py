@@ -39,7 +39,7 @@ def starting_recipe(expert: RuleBase, recipe: Recipe, output: str | None) -> Rec
 def learn_from_rules(
     expert: RuleBase, data: Dataset, recipe: Recipe, given: Mapping[str, Any], progress: Progress
 ) -> Learned:
-    """`given` has the settings that the user stated, with `output` and `drop_rules`."""
+    """Improve the expert's file. `given` has the settings that the user stated."""
     options = recipe.options
     require_measurable(data, options, measured=True)
     warnings = reviewed(data)

@@ -15,7 +15,7 @@ Several = str | float | Sequence[str | float] | Mapping[str, str | float]
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Each is a YAML key and, with hyphens, a flag."""
+    """The common options. Each is a YAML key and, with hyphens, a flag."""
 
     target: str | None = None
     bad: tuple[str, ...] = ()

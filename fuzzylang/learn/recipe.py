@@ -23,8 +23,7 @@ class Recipe:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Recipe":
-        """Build it from options and the method's settings. They override any preset that they
-        name."""
+        """Build a recipe from options and a method's settings, which override any preset."""
         common = settings.keys(Options)
         first = settings.build(Options, {key: given[key] for key in common if key in given})
         given = {**_preset(first), **given}
@@ -67,7 +66,7 @@ class Recipe:
 
 
 def method(name: MethodName) -> Method:
-    """A method is imported only when it is wanted: some need slow libraries."""
+    """The method of this name, imported only now, since some need slow libraries."""
     found: Method = import_module(f"{__package__}.methods.{name.replace('-', '_')}.fit").METHOD
     return found
 

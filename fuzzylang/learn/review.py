@@ -16,7 +16,7 @@ _MOST_ROWS = 30_000
 
 
 class ColumnReview:
-    """`leaks` and `cautions` have, by header, what is suspected of the columns that may be inputs.
+    """What is suspected of the columns: `leaks` and `cautions` have the reasons, by header.
 
     `features` has every column that could be read, and `losses` the outcome, on a sample of rows.
     """
@@ -61,7 +61,7 @@ class ColumnReview:
 
 
 def reviewed(data: Dataset) -> list[str]:
-    """Warnings on the columns. It is an error if there is none, or a leak is left unsettled."""
+    """Warnings on the columns. It is an error if there is no column, or an undecided leak."""
     if not data.columns:
         said = [f"{data.table.name} has no column to learn from", *data.selection.notes]
         raise FuzzyError("\n  ".join(said))

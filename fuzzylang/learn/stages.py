@@ -37,7 +37,7 @@ class Progress:
             self.on_progress(step, self.start + self.share * done)
 
     def stage(self, place: int, count: int) -> Self:
-        """One of `count` equal parts of this stage."""
+        """The part of this stage at `place`, of `count` equal parts."""
         share = self.share / count
         return replace(self, start=self.start + place * share, share=share)
 

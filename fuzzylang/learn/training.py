@@ -95,7 +95,7 @@ class Trainer:
     def _own_segments(
         self, by: Feature, inputs: Sequence[Feature], progress: Progress
     ) -> list[Segment]:
-        """Those whose own model beats the shared one, on rows that neither was learned from."""
+        """The segments whose own model beats the shared one, on held-out rows."""
         options = self.recipe.options
         judging = splits.held_out(self.losses[0].y, self.groups, _JUDGING_SEGMENTS, options.seed)
         rest = np.flatnonzero(judging == 0)
@@ -119,7 +119,7 @@ class Trainer:
         ]
 
     def _reading_segments(self, fitted: list[list[SegmentModel]]) -> list[list[SegmentModel]]:
-        """The models, made to read the segment if none does: a new segment must not be scored."""
+        """The models, made to read the `by` column, so that a new segment is not scored."""
         by, parts = self.by, [part for parts in fitted for part in parts]
         if not by or any(part.selector or by.name in part.model.reads for part in parts):
             return fitted

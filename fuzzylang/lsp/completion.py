@@ -72,7 +72,7 @@ def complete(document: Snapshot, offset: int) -> tuple[Span, list[Offer]]:
 
 
 def _word_at(text: str, offset: int) -> Span | None:
-    """With its opening quote, and the closing one that editors add. None in a comment."""
+    """The word at the cursor, with any quotes around it. None in a comment."""
     start = text.rfind("\n", 0, offset) + 1
     last = ["", *layout.PIECE.findall(text, start, offset)][-1]
     if last.startswith("#"):

@@ -70,7 +70,7 @@ class Review:
 
     @classmethod
     def of(cls, source: Source, cancelled: IsCancelled | None = None) -> "Review":
-        """It parses the text afresh, so that it can run beside further edits."""
+        """Check and test a file. It is parsed afresh, so that this can run beside further edits."""
         rules = Checking(build(source))
         tests = rules.test()
         return cls([*rules.check(notes=True, cancelled=cancelled), *tests.failures], tests)

@@ -39,7 +39,8 @@ class OpenFile:
         return self._document
 
     async def review(self) -> Review | None:
-        """That of the latest text, once it is ready. None if the file has mistakes or closes."""
+        """The full check of the latest text, once ready. None if the file has mistakes or
+        closes."""
         checking = None
         while checking is not self._checking:
             await asyncio.wait([checking := self._checking])

@@ -59,7 +59,7 @@ def _name(typed: str, old: Identifier) -> str:
 
 
 def _spellings(symbol: Identifier) -> list[str]:
-    """Backticks are the second try: a bare word may run into the next, or pass for a keyword."""
+    """The ways to write a name: bare, then in backticks, which a keyword would need."""
     if symbol.kind == "test":
         return [spelling.text(symbol.name)]
     plain = spelling.code if symbol.kind == "reason" else spelling.name
@@ -67,7 +67,7 @@ def _spellings(symbol: Identifier) -> list[str]:
 
 
 def _keep_column(document: Snapshot, old: Identifier) -> list[Edit]:
-    """An input with no `column` line reads the column of its name, and must go on reading it."""
+    """The edit that adds a `column` line, so that a renamed input reads the same column."""
     input = document.base.variables.get(old.name) if old.kind == "variable" else None
     if not isinstance(input, Input) or any(
         isinstance(line, nodes.Setting) and line.key == "column" for line in input.node.lines

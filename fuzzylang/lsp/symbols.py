@@ -33,7 +33,7 @@ def bare(source: Source, span: Span) -> Span:
 
 
 def mentions(node: nodes.Node | None, owner: nodes.Name | None = None) -> Iterator[Mention]:
-    """Text below the node is a value of `owner`, and a term is defined for it."""
+    """Each mention of a name within a node. Any quoted value or term line belongs to `owner`."""
 
     def below(parts: Iterable[nodes.Node | None], subject: nodes.Node | None) -> Iterator[Mention]:
         for part in parts:

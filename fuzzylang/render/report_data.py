@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzylang.analysis.outcomes.cutoff_records import StrategyRow
 from fuzzylang.analysis.outcomes.records import Evaluation
+from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.analysis.search.breakpoints import Breakpoints
 from fuzzylang.analysis.search.probes import cells_of
 from fuzzylang.engine.plan import Floats
@@ -89,10 +90,7 @@ class ReportData:
     @cached_property
     def scored_rows(self) -> Any:
         """The places of the rows that are scored."""
-        if not self.scored:
-            return np.arange(0)
-        fine = np.array([remarks.scored for remarks in self.scored.scores.remarks])
-        return np.flatnonzero(fine[self.scored.scores.pattern])
+        return np.flatnonzero(has_result(self.scored.scores) if self.scored else [])
 
     @cached_property
     def applicants(self) -> tuple[dict[str, Floats], str]:

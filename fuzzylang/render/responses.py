@@ -141,8 +141,7 @@ class Responses:
 def _cells(input: Input, points: Floats) -> Floats:
     """The cells for these points. One that equals a missing code is moved slightly off it."""
     cells = cells_of(input, points)
-    codes = [code for code in input.missing_codes if not isinstance(code, str)]
-    coded = np.isin(cells, codes if input.type == "number" else [])
+    coded = np.isin(cells, input.special_codes)
     return np.where(coded, cells + 1e-9 * (cells.mean() - cells + 1e-3), cells)
 
 

@@ -132,6 +132,14 @@ def test_a_rule_that_no_row_fires_is_reported_once(run):
     assert [(r["code"], r["line"]) for r in found] == [("idle-rule", 9), ("never-fires", 10)]
 
 
+def test_too_many_blanks_are_one_cause():
+    inputs = "".join(f"input {name}\n    when missing use 0\n" for name in "ab")
+    rules = fuzzylang.parse(f"rulebase r\n    at most 1 missing\n{inputs}output y = a + b\n")
+    (found,) = rules.check({"a": [1, None, None], "b": [1, None, 3]})
+    assert "1 of 3 rows" in found.message
+    assert "they lack more than 1 input, first in row 2" in found.message
+
+
 def test_unscored_rows_are_counted_by_cause_with_a_row_that_shows_it(run):
     data = GOOD_ROWS + "abc,own\n250,own\n300,rent\n,own\n1,boat\n1,own,extra\n"
     found = [r for r in faults(run(RULES, "--json", data=data)) if r["code"] == "unscored-rows"]

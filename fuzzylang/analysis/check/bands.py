@@ -34,14 +34,14 @@ _NARROW = 0.1
 
 
 class BandRule(NamedTuple):
-    """`points` is the set of the partition's points at which the rule fires."""
+    """A rule that is a band. `points` is the set of partition points where it fires, as bits."""
 
     points: int
     firing: Firing
 
 
 def band_slips(checker: Checker, fractional: Collection[str] = ()) -> Findings:
-    """`fractional` names inputs that are known to have other values than whole numbers."""
+    """Gaps and overlaps between bands. `fractional` names inputs known to hold fractions."""
     for output in checker.base.outputs:
         slips = (slip for table in _tables(checker, output) for slip in table.slips())
         for finding, box in islice(slips, _MOST_SLIPS):
@@ -129,7 +129,7 @@ class BandTable:
                 yield finding, self.others | {self.key: shared}
 
     def _worth(self, band: BandRule) -> float:
-        """The points that it adds, or 0 if that is no fixed number."""
+        """The points that a band adds, or 0 if that is no fixed number."""
         if not self.output.kind.adds_points:
             return 0.0
         amount = concluded_amount(self.output, band.firing, self.checker.graph.row).value
@@ -144,7 +144,7 @@ class BandTable:
         return high - low <= _NARROW * max(abs(low), abs(high))
 
     def _is_one_value(self, gap: int) -> bool:
-        """Whether it has room for one number at most, of those written as finely as its ends.
+        """Whether a gap holds at most one number with as many decimals as its ends.
 
         Zero and other small counts are often left out on purpose, as the neutral case.
         """
@@ -178,7 +178,7 @@ def _tables(checker: Checker, output: Output) -> Iterator[BandTable]:
 
 
 def _sharp(checker: Checker, output: Output, key: int, bands: list[BandRule]) -> list[BandRule]:
-    """Those that fire fully wherever they fire at all."""
+    """The bands with sharp edges: those that fire fully wherever they fire at all."""
     return [
         band
         for band in bands
@@ -199,7 +199,10 @@ def _scored_in(checker: Checker, output: Output, box: Box, fractional: Collectio
 
 
 def _likely_decimals(checker: Checker, input: Input, fractional: Collection[str]) -> int:
-    """WholeShape cut-offs suggest a count, and large ones with two decimals a sum of money."""
+    """The decimals that an input's cells likely have, judged by its cut-offs.
+
+    Whole cut-offs suggest a count, and large ones with two decimals a sum of money.
+    """
     numbers = checker.breakpoints.get(nodes.Name(input.name), ())
     decimals = max(map(_decimals, numbers), default=0)
     if input.scale == 1.0 and not decimals and input.name not in fractional:

@@ -9,8 +9,9 @@ import numpy as np
 
 from fuzzylang.analysis.check.checker import Checker
 from fuzzylang.analysis.check.usage import Findings
-from fuzzylang.analysis.check.wording import setting, shown
+from fuzzylang.analysis.check.wording import shown
 from fuzzylang.analysis.outcomes.ranking import known_sign
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.analysis.search.blanks import missing_cells
 from fuzzylang.analysis.search.clauses import (
     clauses,
@@ -39,8 +40,10 @@ def rewarded_blanks(checker: Checker) -> Findings:
 
 
 def _without_a_rule_for_blanks(checker: Checker) -> Iterator[tuple[Input, float]]:
-    """Each input with a missing cell of which the author has not decided the worth: by a clause on
-    the input, or by an `IS missing` on a let that comes from it."""
+    """Each input with a skipped blank or code that no rule tests, with that cell.
+
+    An `IS missing` on a let that reads the input counts as a test.
+    """
     tested: dict[str, set[float | None]] = {}
     for clause in (c for rule in checker.base.rules for c in clauses(rule.condition)):
         if isinstance(clause, nodes.IsMissing) and not checker.reads_an_output(clause.variable):
@@ -59,7 +62,7 @@ def _without_a_rule_for_blanks(checker: Checker) -> Iterator[tuple[Input, float]
 
 
 def _rewards(checker: Checker, input: Input, pairs: Floats, results: Floats) -> Findings:
-    """If no output that the blank moves says which way is bad, any move may be a gain."""
+    """A finding for each output that a blank improves, or moves if none has a bad direction."""
     moved = [
         (output, result)
         for output, result in zip(checker.base.outputs, results, strict=True)
@@ -91,4 +94,4 @@ def _finding(input: Input, cell: float, output: Output, results: Floats) -> Diag
     )
     hint = f"add a rule `IF {spelling.name(input.name)} IS {test} THEN …`, or fill the blank"
     line = "when code" if input.when_code and not math.isnan(cell) else "when missing"
-    return warning("blank-rewarded", setting(input, line).span, message, hint)
+    return warning("blank-rewarded", settings_of(input)[line].span, message, hint)

@@ -9,6 +9,7 @@ import numpy as np
 
 from fuzzylang.analysis.check.proofs import Prover
 from fuzzylang.analysis.check.regions import Box, Regions
+from fuzzylang.analysis.outcomes.ranking import upstream
 from fuzzylang.analysis.search.clauses import (
     Quantity,
     is_category,
@@ -31,7 +32,10 @@ _TRIES = 64
 
 
 class Checker:
-    """Applicants are rows of an array, as `Probes` makes them."""
+    """What the checks share: made-up applicants, searches, and where each rule can fire.
+
+    Applicants are rows of an array, as `Probes` makes them. `regions.py` explains boxes.
+    """
 
     def __init__(self, base: RuleBase, graph: Graph | None = None) -> None:
         self.base = base
@@ -94,7 +98,7 @@ class Checker:
 
     @cached_property
     def _covering_facts(self) -> Floats:
-        """The applicants that are chosen without reading an output. Its extremes start here."""
+        """The sample, and applicants that cover each quantity which reads no output."""
         earlier = (q for q in self.derived if not self.reads_an_output(q))
         return np.vstack([self.sample, *(rows for q in earlier for rows in self._covering(q))])
 
@@ -119,7 +123,7 @@ class Checker:
         return any(isinstance(self.base.variables[name], Output) for name in self.sources(quantity))
 
     def example(self, rows: Floats) -> tuple[Applicant, ...]:
-        """The plainest of these applicants."""
+        """The applicant who is simplest to read among these."""
         return (self.probes.applicant(rows[plainest(rows)]),)
 
     def inside(self, box: Box) -> Floats:
@@ -178,7 +182,7 @@ class Checker:
                 rows[:, place] = np.where(partition.blank[chosen], partition.codes[chosen], cells)
 
     def _covering(self, quantity: Quantity) -> Iterator[Floats]:
-        """Mixes of the applicants with its extremes, and others between each two breakpoints."""
+        """Applicants spread over a quantity's values, from its lowest to its highest."""
         rng = np.random.default_rng(3)
         lowest, highest = (extreme.row for extreme in self.extremes(quantity))
         share = np.linspace(0, 1, _TRIES)[:, None]
@@ -198,20 +202,15 @@ class Checker:
         )
 
     def _extremes(self, quantity: Quantity) -> tuple[Extreme, Extreme]:
-        """The lowest and the highest that a search finds."""
+        """A quantity's lowest and highest value, as far as a search finds."""
         rows = self._covering_facts if self.reads_an_output(quantity) else self.sample
         search = self.search(quantity)
         return search.highest(rows, -1.0), search.highest(rows, 1.0)
 
     def _sources(self, quantity: Quantity) -> set[str]:
         """The variables in a quantity, and all that they are worked out from."""
-        found: set[str] = set()
-        pending = [name.text for name in names_in(quantity)]
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                pending += self.base.reads[name]
-        return found
+        names = {name.text for name in names_in(quantity)}
+        return names | upstream(self.base, *names)
 
     def _partition(self, quantity: Quantity) -> Partition:
         if isinstance(quantity, nodes.Name) and self.is_input(quantity):

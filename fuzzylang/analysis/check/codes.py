@@ -16,7 +16,7 @@ CANDIDATES = np.array([*_LARGE, *(-code for code in _LARGE), *range(-9, 0)], dty
 
 
 class Tally:
-    """Counts a column's candidates, batch by batch, and notes the span of its other numbers."""
+    """Counts a column's possible codes, batch by batch, and notes the span of its other numbers."""
 
     def __init__(self) -> None:
         self.counts: Counter[float] = Counter()
@@ -39,7 +39,7 @@ class Tally:
         return {code: self.counts[code] for code in codes if self._stands_out(code)}
 
     def _stands_out(self, code: float) -> bool:
-        """It lies well beyond the other numbers, or is a run of nines that far too many share."""
+        """Whether a number lies well beyond the others, or is a far too common run of nines."""
         count = self.counts[code]
         if abs(code) in _RUNS[2:] and count >= max(10, self.others / 50):
             return True

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.runner import Runner
 from fuzzylang.engine.scorer import Scorer
-from fuzzylang.engine.status import State
+from fuzzylang.engine.status import State, missing_limit
 from fuzzylang.errors import counted, listing
 from fuzzylang.model.operators import at_least
 from fuzzylang.model.primitives import Value, both, either
@@ -38,7 +38,8 @@ _CAUSES = {
 
 
 def in_data(base: RuleBase, table: Table, whole: Scored | None = None) -> Findings:
-    """The table is read once, a batch at a time, unless the `whole` of it is scored already."""
+    """The findings on a table. It is read a batch at a time, unless the `whole` is scored
+    already."""
     scorer = Scorer(base)
     idle, unscored = IdleRules(scorer.graph), Unscored(base)
     tallies = {input.name: Tally() for input in base.inputs if input.type == "number"}
@@ -73,7 +74,7 @@ def in_data(base: RuleBase, table: Table, whole: Scored | None = None) -> Findin
 
 
 class IdleRules:
-    """Rules are dropped from the plan as they are seen to fire, so later rows cost little."""
+    """Finds the rules that fire on no row. One seen to fire is not worked out for later rows."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -115,7 +116,7 @@ class Unscored:
     """For each variable and cause, how many rows it leaves unscored, and the first of them."""
 
     def __init__(self, base: RuleBase) -> None:
-        self._base = base
+        self._base, self._limit = base, missing_limit(base.most_missing)
         self._counts: Counter[tuple[str, State]] = Counter()
         self._firsts: dict[tuple[str, State], tuple[str, tuple[Applicant, ...]]] = {}
         self.rows = 0
@@ -124,19 +125,29 @@ class Unscored:
         found = np.unique(scored.scores.pattern, return_index=True, return_counts=True)
         patterns, firsts, counts = (part.tolist() for part in found)
         for row, pattern, count in sorted(zip(firsts, patterns, counts, strict=True)):
-            for name, state in scored.scores.remarks[pattern].states:
-                if state > State.DEFAULT:
-                    self._counts[name, state] += count
-                    if (name, state) not in self._firsts:
-                        self._firsts[name, state] = self._first(scored, row, name, state)
+            for cause in self._causes(scored.scores.remarks[pattern].states):
+                self._counts[cause] += count
+                if cause not in self._firsts:
+                    self._firsts[cause] = self._first(scored, row, *cause)
         self.rows += len(scored.batch)
+
+    def _causes(self, states: Sequence[tuple[str, State]]) -> list[tuple[str, State]]:
+        """A row past `at most N missing` also lists its blanks, though each alone is allowed."""
+        allowed = []
+        if (self._limit, State.MISSING) in states:
+            allowed = [
+                (i.name, State.MISSING) for i in self._base.inputs if i.when_missing != "stop"
+            ]
+        return [each for each in states if each[1] > State.DEFAULT and each not in allowed]
 
     def findings(self, table: str) -> Findings:
         for (name, state), count in self._counts.items():
             first, example = self._firsts[name, state]
             cause, hint = _CAUSES[state]
             variable = self._base.variables.get(name)
-            if variable is None:
+            if name == self._limit:
+                cause, hint = f"they lack {name}", "correct the cells, or raise `at most`"
+            elif variable is None:
                 cause, hint = "they cannot be split into cells", "correct those lines"
             elif isinstance(variable, Output) and state == State.MISSING:
                 hint = (
@@ -168,7 +179,7 @@ def _cell(scored: Scored, input: Input, row: int) -> float | str | None:
 
 
 def _codes(input: Input, tally: Tally, breakpoints: set[float]) -> list[Diagnostic]:
-    """A number that is a missing code or a breakpoint is one that the author knows of."""
+    """A warning on likely codes, other than the missing codes and breakpoints that the file has."""
     likely = {
         c: n for c, n in tally.likely().items() if c not in (*input.missing_codes, *breakpoints)
     }

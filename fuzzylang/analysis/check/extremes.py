@@ -89,8 +89,10 @@ def _takes_over(shape: Shape, side: int, peak: float, foot: float) -> bool:
 
 
 def _furthest(checker: Checker, fact: Fact, side: int, inner: float, outer: float) -> float:
-    """A value well past the outer foot, as far as there is one. Nothing is taken to be negative
-    that has neither a range nor a term below 0."""
+    """A value well past the term's outer foot, but one that the variable can have.
+
+    A variable with no range and no term below 0 is taken never to be negative.
+    """
     name = nodes.Name(fact.name)
     if isinstance(fact, Input):
         limit = checker.prover.bounds(name)[side > 0]
@@ -104,7 +106,7 @@ def _furthest(checker: Checker, fact: Fact, side: int, inner: float, outer: floa
 
 
 def _falls_back(checker: Checker, end: _ClosedEnd) -> Findings:
-    """Where a result moves one way up to the peak, and back again beyond it."""
+    """Findings where a result moves one way up to the term's peak, and back again beyond it."""
     base, tape, fact = checker.base, checker.graph.tape, end.fact
 
     def adjust(name: str, reading: VariableValue) -> VariableValue:

@@ -25,7 +25,7 @@ UPWARD: Pair = (0.0, math.inf)
 
 
 class Interval(NamedTuple):
-    """Where `undefined`, the arithmetic may also have failed, as a division by zero does."""
+    """Bounds on a value and its slope. Where `undefined`, the arithmetic may also have failed."""
 
     low: Any
     high: Any
@@ -68,7 +68,7 @@ def bound(step: Step, arguments: list[Interval]) -> Interval:
 
 
 def joined(operator: Callable[[Any, Any], Any], a: Interval, b: Interval) -> Interval:
-    """An operator on two grades that rises with both."""
+    """The interval of an AND or OR of two grades, which rises with both."""
     low, high = (
         operator(*np.clip(np.broadcast_arrays(*ends), 0, 1))
         for ends in zip(a.span, b.span, strict=True)
@@ -78,14 +78,17 @@ def joined(operator: Callable[[Any, Any], Any], a: Interval, b: Interval) -> Int
 
 
 def cosine_of_lag(lag: Interval) -> Interval:
-    """A lag runs from 0 to pi, so its cosine falls as it rises."""
+    """The interval of a lag's cosine, which falls as the lag runs from 0 to pi."""
     high, low = np.cos(np.clip(np.broadcast_arrays(*lag.span), 0, math.pi))
     return Interval(low, high, lag.undefined, _times(lag.slope, (-1.0, 0.0)))
 
 
 def moved_by(a: Interval, effects: Iterable[tuple[Pair, bool, bool]]) -> Interval:
-    """A value that moves only with some others: the slope of each, and whether its rise can lower
-    the value, and raise it."""
+    """Narrow the slope of a value that moves only with some others.
+
+    Each of `effects` is another value's slope, whether its rise can lower this one, and whether it
+    can raise it.
+    """
     changes = (
         _times(slope, (-math.inf if lowers else 0.0, math.inf if raises else 0.0))
         for slope, lowers, raises in effects
@@ -95,7 +98,7 @@ def moved_by(a: Interval, effects: Iterable[tuple[Pair, bool, bool]]) -> Interva
 
 
 def clipped(a: Interval, low: float, high: float) -> Interval:
-    """A value that counts only where it is defined and within these limits."""
+    """The interval of a value that counts only where it is defined and within these limits."""
     beyond = np.logical_or(a.low < low, a.high > high)
     slope = FLAT if a.slope is FLAT else _where(beyond, _hull(*a.slope, 0.0), a.slope)
     return Interval(np.clip(a.low, low, high), np.clip(a.high, low, high), False, slope)
@@ -120,7 +123,7 @@ def _negated(a: Pair) -> Pair:
 
 
 def _times(a: Pair, b: Pair) -> Pair:
-    """Zero times infinity counts as zero."""
+    """The product of two intervals. Zero times infinity counts as zero."""
     if a is FLAT or b is FLAT:
         return FLAT
     corners = [np.multiply(x, y) for x in a for y in b]
@@ -135,7 +138,7 @@ def _over(a: Pair, b: Pair) -> Pair:
 
 
 def _plus(a: Pair, b: Pair) -> Pair:
-    """A sum of slopes. What is left when two cancel is only rounding."""
+    """The sum of two slopes. Where they cancel, a remainder of rounding becomes 0."""
     if a is FLAT or b is FLAT:
         return b if a is FLAT else a
     low, high = (
@@ -263,7 +266,7 @@ def _call(function: Callable[..., Any], *arguments: Interval) -> Interval:
 
 
 def _shape(whole: WholeShape, a: Interval) -> Interval:
-    """A shape is monotone between its knots, and can jump only beside one."""
+    """The interval of a shape's grade, which is monotone between knots and jumps only at one."""
     shape = whole.shape
     knots = np.array(range(len(shape.parameters)) if isinstance(shape, Among) else shape.knots)
     beside = [np.nextafter(knots * 1.0, end) for end in ANY]

@@ -19,7 +19,7 @@ def protected_inputs(base: RuleBase) -> Findings:
 
 
 def reason_codes(base: RuleBase) -> Findings:
-    """A code is also in use where its text is that of a label, or of a blank."""
+    """Unused and repeated reason codes. One whose text is a label's or a blank's is in use."""
     wordings, first = Wordings(base), dict[str, str]()
     given = [*map(wordings.of_rule, base.rules)]
     for variable in base.variables.values():

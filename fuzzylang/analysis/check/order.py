@@ -61,8 +61,11 @@ class RuleOrder:
             return True
 
     def _never_reached(self) -> Iterator[int]:
-        """`taken` has the points that a rule above claims whatever the other quantities are,
-        which settles a long list of cut-offs without a search."""
+        """The places of the rules whose applicants are all taken by rules above them.
+
+        `taken` has the points that a rule above claims whatever the other quantities are, which
+        settles a long list of cut-offs without a search.
+        """
         taken: Box = {}
         done = 0
         for place, (_, boxes) in enumerate(self._live):
@@ -85,8 +88,10 @@ class RuleOrder:
         return replace(warning("shadowed-rule", firing.rule.span, message, hint), example=example)
 
     def _lost_to_milder(self) -> Findings:
-        """Rules that are harsher than the fallback, and lose applicants to a milder one. A milder
-        rule that is a special case of the harsher is a deliberate exception."""
+        """Findings on harsh rules that lose some applicants to a milder rule above.
+
+        A milder rule that is a special case of the harsher is a deliberate exception.
+        """
         by_code = [0] * len(self._output.values)
         for number, owner in enumerate(self._owners):
             by_code[self._code(owner)] |= 1 << number
@@ -139,7 +144,7 @@ class RuleOrder:
         return self._checker.measure(self._checker.graph.results[self._output.name], winner)
 
     def _fallback(self) -> float:
-        """The value for those whom no rule singles out. With none, all but the worst are mild."""
+        """The value for applicants whom no rule singles out, or else the second worst."""
         default = self._output.default
         if default is None or math.isnan(default):
             default = len(self._output.values) - 2

@@ -84,7 +84,7 @@ def verdicts(checker: Checker) -> list[Verdict]:
 
 
 def _verdict(checker: Checker, promise: nodes.Promise) -> Verdict:
-    """Before a long proof, a few applicants are tried in case the promise is plainly false."""
+    """Prove or refute a promise. Before a long proof, a few applicants are tried for a breach."""
     output, cause = promise.output.text, promise.variable
     stated = select(checker.graph.readings[cause.text].blank, math.nan, checker.value(cause))
     measure = checker.measure(stated, checker.graph.results[output])
@@ -157,7 +157,7 @@ def _breaches(
 
 
 def _due_to_the_let(checker: Checker, promise: nodes.Promise, pairs: Pairs) -> Pairs:
-    """An input moves more than the let. Keep the pairs for whom the let alone would do it."""
+    """The pairs who would break the promise if only the let changed, and not its input too."""
     tape = checker.graph.tape
 
     def adjust(name: str, reading: VariableValue) -> VariableValue:
@@ -172,7 +172,7 @@ def _due_to_the_let(checker: Checker, promise: nodes.Promise, pairs: Pairs) -> P
 
 
 def _broken(checker: Checker, promise: nodes.Promise, pairs: Pairs) -> Floats:
-    """By how much each pair breaks it, beyond what the engine's own rounding could account for."""
+    """How far each pair breaks the promise, beyond what the engine's rounding could explain."""
     before, after = pairs.results if promise.rises else -pairs.results
     variables = map(checker.base.variables.__getitem__, checker.sources(promise.output))
     noise = max((_accuracy(v) for v in variables if isinstance(v, Output)), default=0.0)

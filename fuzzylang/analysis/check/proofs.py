@@ -195,7 +195,10 @@ class Prover:
         return steps
 
     def _moved(self, cause: str, steps: list[int], edges: Floats) -> dict[int, Interval]:
-        """`exact` has the values at the edges of those steps that follow from the cause alone."""
+        """The interval of each step, on each stretch of the cause between `edges`.
+
+        `exact` has the values at the edges for the steps that depend on the cause alone.
+        """
         reading, widths = self._graph.readings[cause], np.diff(edges)
         moved = {reading.value.index: Interval(edges[:-1], edges[1:], False, (widths, widths))}
         moved |= dict.fromkeys(_flags(reading), Interval(0.0, 0.0))
@@ -251,7 +254,7 @@ def _can_jump(step: Step) -> bool:
 
 
 def _with_jumps(found: Interval, at_edges: Floats, adjacent: Any) -> Interval:
-    """Between neighbouring floats a jump has a known size, so that two of them can offset."""
+    """The interval with a jump's exact size as its slope, so that two jumps can cancel."""
     jump = np.diff(at_edges)
     least, most = (np.where(adjacent & np.isfinite(jump), jump, end) for end in found.slope)
     return found._replace(slope=(least, most))

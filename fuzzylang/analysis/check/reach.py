@@ -11,7 +11,8 @@ from fuzzylang.analysis.check.checker import Checker
 from fuzzylang.analysis.check.order import RuleOrder
 from fuzzylang.analysis.check.regions import Box, common
 from fuzzylang.analysis.check.usage import Findings
-from fuzzylang.analysis.check.wording import figure, quoted, setting
+from fuzzylang.analysis.check.wording import figure, quoted
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.analysis.search.clauses import (
     Quantity,
 )
@@ -25,7 +26,7 @@ from fuzzylang.syntax.diagnostics import Diagnostic, warning
 
 
 def unreachable(checker: Checker) -> Findings:
-    """In order of the outputs, since a value that nobody gets stops the rules that test it."""
+    """Findings for each output in order, since a value that nobody gets stops later rules."""
     reach = Reachability(checker)
     for name in checker.base.order:
         output = checker.base.variables[name]
@@ -58,7 +59,7 @@ class Reachability:
             yield from self._values(output, deciding, falls_through)
 
     def _found(self, quantity: Quantity) -> int:
-        """Where nothing bounds a quantity, a search cannot be sure of its extremes."""
+        """The points of a quantity that a search reaches, or all of them if it is unbounded."""
         partition = self._checker.partition(quantity)
         low, high = (end.value for end in self._checker.extremes(quantity))
         if (
@@ -123,7 +124,7 @@ class Reachability:
             given -= {*self._outvoted(output, given)}
         if falls_through and output.default is not None and not math.isnan(output.default):
             given.add(int(output.default))
-        line = setting(output, "values")
+        line = settings_of(output)["values"]
         for code, value in enumerate(output.values):
             if code not in given:
                 message = f"no applicant gets {spelling.text(value)} for `{output.name}`"

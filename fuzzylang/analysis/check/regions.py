@@ -56,8 +56,11 @@ def members(points: int) -> Iterator[int]:
 
 
 class Regions:
-    """Each quantity has a number, its key. `outer` boxes contain all the applicants for whom a
-    condition holds, and others contain only such applicants."""
+    """Turns conditions into boxes. Each quantity has a number, its key.
+
+    An `outer` box contains every applicant for whom a condition holds, and perhaps more. Any other
+    contains only such applicants.
+    """
 
     def __init__(self, base: RuleBase, partitions: dict[Quantity, Partition]) -> None:
         self._base = base
@@ -160,7 +163,8 @@ def _fades(shape: Shape) -> bool:
 
 
 def _decides_by_halves(output: Output) -> bool:
-    """Under min and max, a condition reaches a half just where its clauses do."""
+    """Whether a `first` output uses min and max, so a condition reaches a half where its clauses
+    do."""
     return output.kind.first_rule_decides and (output.conjunction, output.disjunction) == (
         "min",
         "max",
@@ -177,7 +181,7 @@ def _all(parts: Sequence[list[Box]], outer: bool) -> list[Box]:
 
 
 def _any(parts: Sequence[list[Box]]) -> list[Box]:
-    """Boxes that limit the same single quantity become one."""
+    """The boxes of an OR. Those that limit the same single quantity become one."""
     single: Box = {}
     boxes = [box for part in parts for box in part]
     for key, points in (item for box in boxes if len(box) == 1 for item in box.items()):

@@ -35,7 +35,7 @@ class StrengthEffect(NamedTuple):
 
 
 def connectives(graph: Graph) -> Iterator[Connective]:
-    """The ANDs and ORs that take more than one step of arithmetic."""
+    """The ANDs and ORs that take more than one step of arithmetic, such as probor."""
     for output in graph.base.outputs:
         for firing in graph.firings[output.name]:
             yield from _connectives(firing.rule.condition, output, graph.row, False)
@@ -68,7 +68,10 @@ def _flat(node: nodes.And | nodes.Or) -> Iterator[nodes.Condition]:
 
 
 def effects(graph: Graph, output: Output) -> list[StrengthEffect]:
-    """Empty unless the output is a `first`, or a weighted mean of fixed numbers with no default."""
+    """How each rule's strength can move the output.
+
+    Empty unless the output is a `first`, or a weighted mean of fixed numbers with no default.
+    """
     firings = graph.firings[output.name]
     default = [] if output.default is None or math.isnan(output.default) else [output.default]
     if output.kind.first_rule_decides:

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from fuzzylang.analysis.check.wording import quoted, rule_name
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.analysis.search.clauses import (
     clauses,
 )
@@ -28,7 +29,7 @@ def unused_facts(base: RuleBase) -> Findings:
 
 
 def unused_terms(base: RuleBase) -> Findings:
-    """The terms of a variable that nothing reads go unmentioned, since it is reported itself."""
+    """Terms that no rule uses, except those of a variable that is reported as unused itself."""
     read = _in_use(base)
     used = {
         (clause.variable.text, clause.term.text)
@@ -65,10 +66,9 @@ def terms_without_area(base: RuleBase) -> Findings:
 def needless_outside_lines(base: RuleBase) -> Findings:
     facts: tuple[Fact, ...] = (*base.inputs, *base.lets)
     for fact in facts:
-        for line in () if fact.range or fact.values else fact.node.lines:
-            if isinstance(line, nodes.Setting) and line.key == "when outside":
-                message = f"`{fact.name}` has no `range` or `values` to be outside of"
-                yield warning("nothing-outside", line.span, message, "add one, or delete this line")
+        if not (fact.range or fact.values) and (line := settings_of(fact).get("when outside")):
+            message = f"`{fact.name}` has no `range` or `values` to be outside of"
+            yield warning("nothing-outside", line.span, message, "add one, or delete this line")
 
 
 def percents_against_units(base: RuleBase) -> Findings:
@@ -126,13 +126,13 @@ def has_area(term: Term, output: Output) -> bool:
 
 
 def _in_use(base: RuleBase) -> set[str]:
-    """A promise counts as a use, since it guards against rules that are added later."""
+    """The variables that are read or promised. A promise guards against rules added later."""
     promised = {promise.variable.text for promise in base.promises}
     return promised.union(*base.reads.values())
 
 
 def _set_against_inputs(base: RuleBase) -> Iterator[tuple[Input, nodes.Node]]:
-    """Numbers that stand for values of an input whose cells keep their per cent as they are."""
+    """The numbers in the file that stand for values of an input with `unit "%"`."""
     inputs = {i.name: i for i in base.inputs if (i.unit or "").strip() == "%"}
     unscaled = {name: i for name, i in inputs.items() if not _scales_to_shares(i)}
     for input in unscaled.values():
@@ -182,8 +182,10 @@ def _concluded(conclusion: nodes.Conclusion) -> Hashable:
 
 
 def _agreement(output: Output, rule: nodes.Rule, conclusion: nodes.Conclusion) -> Hashable | None:
-    """What another rule with the same condition must agree on. A weight shares a case on purpose,
-    and amounts that add up clash only where one gives and the other takes."""
+    """What two rules with the same condition must agree on, or None if they cannot clash.
+
+    Rules with a weight may share a case on purpose, and points clash only in their sign.
+    """
     concluded = _concluded(conclusion)
     if output.kind.adds_points or output.defuzzifier == "sum":
         return concluded > 0 if isinstance(concluded, float) and concluded else None

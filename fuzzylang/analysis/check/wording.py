@@ -21,7 +21,8 @@ def rule_name(rule: nodes.Rule, base: RuleBase) -> str:
 
 
 def quoted(node: nodes.Node, base: RuleBase) -> str:
-    """Part of the file, on one line. A difference that no rule spells out has no place."""
+    """Part of the file, on one line. The difference of a comparison's sides is worded "a less
+    b"."""
     if isinstance(node, nodes.Arithmetic) and node.span == nodes.NOWHERE:
         return " less ".join(quoted(operand, base) for operand in node.operands)
     return f"`{node.text if isinstance(node, nodes.Name) else records.quoted(base, node)}`"
@@ -43,7 +44,7 @@ def shown(variable: Variable, *values: float) -> list[str]:
 
 
 def place(quantity: Quantity, partition: Partition, points: int, base: RuleBase) -> str:
-    """Some points of an partition, which for a number are in one run: `debt` is from 40 to 60."""
+    """Some points of a partition in words, such as "`debt` is from 40 to 60"."""
     variable = base.variables[quantity.text] if isinstance(quantity, nodes.Name) else None
     stated = np.flatnonzero(partition.flags(points & partition.stated))
     codes = partition.codes[partition.flags(points & ~partition.stated)]
@@ -70,8 +71,3 @@ def _run(partition: Partition, first: int, last: int) -> str:
             yield f"{'at most' if closed[1] else 'below'} {figure(high, 15)}"
 
     return " and ".join(sides()) or "any number"
-
-
-def setting(variable: Variable, key: str) -> nodes.Setting:
-    """A line that the variable is known to have."""
-    return next(n for n in variable.node.lines if isinstance(n, nodes.Setting) and n.key == key)

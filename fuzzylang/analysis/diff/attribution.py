@@ -35,7 +35,8 @@ class _TrialResult(NamedTuple):
 
 
 class ChangeTrials:
-    """Tries changes on the rows that change in the `actual` results of the two files."""
+    """Makes each change alone, and scores the rows whose `actual` results differ between the
+    files."""
 
     def __init__(self, files: FilePair, old: Scored, new: Scored, actual: ResultPair) -> None:
         self.files = files
@@ -110,7 +111,7 @@ class ChangeTrials:
 
 
 def _how_read(input: Input) -> Hashable:
-    """Inputs that are equal in this turn a table's cells into the same numbers."""
+    """A key that is the same for two inputs if they turn a table's cells into the same numbers."""
     words = frozenset(
         c for c in input.missing_codes if isinstance(c, str) or input.type != "number"
     )
@@ -124,7 +125,7 @@ def _mean_effect(group: _Edits, effect: _TrialResult | None) -> tuple[float, ...
 
 
 def _sample(mask: Mask) -> NDArray[np.intp]:
-    """Drawn at random, since every nth row of a sorted table may all be of one kind."""
+    """Some of the marked rows, at random, since every nth row of a sorted table may be alike."""
     rows = np.flatnonzero(mask)
     return np.random.default_rng(0).choice(rows, min(len(rows), MOST_ROWS), replace=False)
 

@@ -19,9 +19,10 @@ _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "=": "=", "!=": "!="}
 
 
 class CanonicalRule(NamedTuple):
-    """`conclusions` are pairs of an output and what is concluded about it.
+    """A rule in canonical form. `conclusions` pair each output with what is concluded.
 
-    A rule has the words of its reason in `because`, or else a `code`, whose words are not its own.
+    `because` has a quoted reason. A rule with a `code` has none, since rewording a code is a change
+    to its `reason` line.
     """
 
     condition: str
@@ -145,7 +146,8 @@ def _summands(node: nodes.Expression, sign: int) -> Iterator[str]:
 
 
 def _factors(node: nodes.Arithmetic) -> Iterator[str]:
-    """A divisor stays whole: `a / (b / c)` has no result where `c` is 0, and `a / b * c` has."""
+    """A product's factors. A divisor stays whole: `a / (b / c)` fails where `c` is 0, unlike `a / b
+    * c`."""
     for operator, operand in zip(("*", *node.operators), node.operands, strict=True):
         nested = operator == "*" and constant(operand) is None
         if nested and isinstance(operand, nodes.Arithmetic) and operand.operators[0] in "*/":

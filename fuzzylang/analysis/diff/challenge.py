@@ -17,7 +17,12 @@ from fuzzylang.tables.table import Table
 
 # The measures on which a higher figure is the better one.
 HIGHER_IS_BETTER = ("auc", "accuracy")
-_NAMES = {"auc": "AUC", "accuracy": "accuracy", "mae": "mean absolute error"}
+MEASURE_NAMES = {
+    "auc": "AUC",
+    "brier": "Brier score",
+    "accuracy": "accuracy",
+    "mae": "mean absolute error",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +51,7 @@ class Challenge:
         if not self.quality:
             return "unknown", "There are no outcomes on which to compare the two files."
         measure = self.quality.measures[0]
-        figure = f"{_NAMES[measure.name]} {measure.new:.3f} against {measure.old:.3f}"
+        figure = f"{MEASURE_NAMES[measure.name]} {measure.new:.3f} against {measure.old:.3f}"
         for who in ("challenger", "champion"):
             if getattr(self, who).training_table:
                 flatter = f"The {who} was learned from these rows, which flatter it"
@@ -64,7 +69,7 @@ class Challenge:
 def challenge(
     table: Table, champion: Scored, challenger: Scored, weights: Floats, target: Target | None
 ) -> Challenge:
-    """With no `target`, no outcomes are read."""
+    """Compare two files' results for the same rows. With no `target`, no outcomes are read."""
     was, now = _approvals(champion), _approvals(challenger)
     quality = decision = None
     if was is not None and now is not None:

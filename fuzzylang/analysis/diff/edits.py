@@ -38,7 +38,7 @@ FileEdit = Replacement | Reordering
 
 
 def is_other_statement(node: nodes.Node | None) -> bool:
-    """Whether this is a statement of a kind that has no comparison of its own."""
+    """Whether no module of `diff` knows this kind of statement, so it is compared as written."""
     compared = nodes.Title | nodes.Declaration | nodes.Rule | nodes.Promise | nodes.TestBlock
     return node is not None and not isinstance(node, compared | nodes.Reason | nodes.Line)
 

@@ -104,7 +104,7 @@ class ExampleSearch:
         return Checker(replace(file.base, rules=tuple(rules[:_MOST_RULES]))).applicants
 
     def _typed(self, file: _CellScorer, probes: Floats) -> _Applicants:
-        """One file's made-up applicants as cells, with any that only the other file reads."""
+        """One file's made-up applicants as cells, with values for the other file's columns too."""
         other = self.new if file is self.old else self.old
         rows = np.empty((len(probes), len(self.columns)), object)
         if {*other.places} - {*file.places}:
@@ -162,7 +162,7 @@ class ExampleSearch:
         return int(kinds.max()), min(rows[best[:200]], key=lambda row: len(repr([*row])))
 
     def _applicant(self, row: _Applicants) -> ComparedApplicant:
-        """A cell goes by its input's name, or by its column's where the files disagree on that."""
+        """A row as an example. Cells are keyed by input, or by column where the files differ."""
         names = {i.column: i.name for file in self.both for i in file.base.inputs}
         taken = [*names.values()]
         keys = [names[c] if taken.count(names[c]) == 1 else c for c in self.columns]
@@ -183,7 +183,8 @@ def _odd_cells(input: Input) -> Iterator[Cell | None]:
 
 
 def _middles(starts: _Applicants, stops: _Applicants) -> _Applicants:
-    """Between two applicants: half of the cells that differ, or half-way along the last of them."""
+    """An applicant between each two: with half of the differing cells swapped or, if only one
+    differs, halfway along it."""
     middles = starts.copy()
     for middle, stop in zip(middles, stops, strict=True):
         differing = np.flatnonzero(middle != stop)

@@ -71,7 +71,7 @@ class FilePair:
         return pairing
 
     def _has_a_rule_in_both(self, old: RuleBase, item: _TermOfVariable) -> bool:
-        """If one rule uses the term in both files, it has moved, even onto another's shape."""
+        """Whether one rule uses the term in both files, which makes it the same term, moved."""
         key = item.owner.name, item.term.name
         before, after = (
             {(r.name or r.conclusions, r.condition) for r in self.rules_using(b, *key)}

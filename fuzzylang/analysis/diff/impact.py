@@ -20,13 +20,13 @@ from fuzzylang.analysis.diff.records import (
 from fuzzylang.analysis.diff.results import OutputPair, ResultPair, result_of
 from fuzzylang.analysis.outcomes.breakdowns import unscored_causes
 from fuzzylang.analysis.outcomes.reading import Target
+from fuzzylang.analysis.outcomes.sample import read_columns
 from fuzzylang.engine.plan import Floats
 from fuzzylang.errors import FuzzyError
 from fuzzylang.model.rulebase import RuleBase
-from fuzzylang.progress import advance
 from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.results import Scored, score_batch
-from fuzzylang.tables.table import Table, joined
+from fuzzylang.tables.table import Table
 
 _MOST_MOVERS = 5
 
@@ -72,12 +72,7 @@ def _score_both(files: FilePair, table: Table, others: list[str]) -> tuple[Score
     """Read the table once, keeping only the files' inputs and the `others`, and score it twice."""
     encoders = [Encoder(base, table) for base in (files.old, files.new)]
     used = [*(column for encoder in encoders for column in encoder.columns.values()), *others]
-    kept = list(dict.fromkeys(used)) or table.columns[:1]
-    parts = []
-    for part in table.batches():
-        advance("reading the data", part.done)
-        parts.append(replace(part, frame=part.frame[kept]))
-    batch = joined(parts)
+    batch = read_columns(table, used)
     old, new = (score_batch(*pair, batch) for pair in zip(files.scorers, encoders, strict=True))
     return old, new
 

@@ -28,8 +28,11 @@ _UNUSABLE = "outcomes that cannot be used; `fuzzylang evaluate` says why"
 
 
 class OutcomeComparison:
-    """Outcomes that a user names must be usable. Those that only a `predicts` line names may well
-    be absent from a table of applicants, and then `notes` says why there are no figures."""
+    """Measures both files against a table's outcomes, if it can.
+
+    Outcomes that the user named must be usable. If only a `predicts` line names them they may be
+    absent, and `notes` then says why there are no figures.
+    """
 
     def __init__(self, files: FilePair, table: Table, target: Target, fitted: bool) -> None:
         self.table, self.target = table, target
@@ -79,7 +82,7 @@ def compare_performance(
     decision: OutputPair | None,
     weights: Floats,
 ) -> tuple[PerformanceChange, Floats | None]:
-    """The figures and, where outcomes are good or bad, each row's."""
+    """Both files' figures and, where outcomes are good or bad, each row's outcome."""
     bases = old.encoder.base, new.encoder.base
     chosen, predicts = choose_outcomes(*bases, target)
     was, now = (_measured_output(base, chosen.name, target) for base in bases)
@@ -112,7 +115,7 @@ def compare_performance(
 
 
 def _measured_output(base: RuleBase, name: str, target: Target) -> Output:
-    """A file's output of this name or, in another model, the one that it would be judged by."""
+    """The file's output of this name or, if it has none, the one that `evaluate` would use."""
     if isinstance(output := base.variables.get(name), Output):
         return output
     if target.output:
@@ -181,7 +184,7 @@ def _error(output: OutputPair, y: Floats, rows: Mask, weights: Floats) -> Paired
 def _brier(
     old: Scored, was: Output, new: Scored, now: Output, y: Floats, weights: Floats
 ) -> Iterator[PairedMeasure]:
-    """Nothing unless both files give a probability."""
+    """Both Brier scores, if both files give a probability."""
     before = ranking.bad_probability(old.encoder.base, was, old.scores.outputs)
     after = ranking.bad_probability(new.encoder.base, now, new.scores.outputs)
     if before is not None and after is not None and (rows := ~np.isnan(before + after + y)).any():

@@ -117,11 +117,11 @@ class ComparedApplicant:
 
 @dataclass(frozen=True, kw_only=True)
 class Attribution:
-    """What `changes[change]` does if it is the only change made to the old file.
+    """The effect of `changes[change]` if it is the only change made to the old file.
 
-    `movement` is its share of what all changes, each made alone, do to the main number. The others
-    are the shares of the changed `decisions`, gained or lost `results`, and changed `rows` that it
-    changes too.
+    `movement` is its share of the main number's movement, over all changes made alone. `decisions`,
+    `results` and `rows` are the shares that it also changes of the rows with another decision, with
+    a result gained or lost, and with any change.
     """
 
     change: int
@@ -144,7 +144,7 @@ class PairedMeasure:
 
 @dataclass(frozen=True, kw_only=True)
 class SwapSet:
-    """The rows that only one of the files favours."""
+    """The rows that only one of the files approves, or gives the better decision."""
 
     rows: int
     bad_rate: float | None
@@ -201,7 +201,7 @@ class Impact:
 
 
 def _withheld(moves: tuple[Migration, ...]) -> tuple[Migration, ...]:
-    """Without the bad rates of small moves, or of others by which subtraction would give those.
+    """The moves, without the bad rates of small ones or of those that would reveal them.
 
     The totals that a reader knows are those of all rows, and of all moves to better or to worse.
     """

@@ -4,18 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.model.build import resolve
 from fuzzylang.model.expressions import Formula
-from fuzzylang.model.rulebase import Input, RuleBase, Variable
+from fuzzylang.model.rulebase import Input, RuleBase
 from fuzzylang.syntax import nodes
 from fuzzylang.syntax.parser import Parsed
 
 Node = TypeVar("Node", bound=nodes.Node)
-
-
-def settings_of(variable: Variable) -> dict[str, nodes.Setting]:
-    """The lines under a variable other than its terms, by their keyword."""
-    return {line.key: line for line in variable.node.lines if isinstance(line, nodes.Setting)}
 
 
 def column_line(column: str) -> nodes.Setting:

@@ -9,6 +9,7 @@ import numpy as np
 from fuzzylang.analysis.diff.file_pair import FilePair
 from fuzzylang.analysis.outcomes.ranking import decision_output, is_probability
 from fuzzylang.analysis.outcomes.reading import Mask
+from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scores
 from fuzzylang.model.operators import TOLERANCE
@@ -51,10 +52,7 @@ class ResultPair:
     def __init__(self, old: RuleBase, before: Scores, new: RuleBase, after: Scores) -> None:
         shared = _shared_outputs(old, new)
         self.outputs = {now.name: pair_output(was, before, now, after) for was, now in shared}
-        was_scored, now_scored = (
-            np.array([remarks.scored for remarks in scores.remarks])[scores.pattern]
-            for scores in (before, after)
-        )
+        was_scored, now_scored = has_result(before), has_result(after)
         self.gained, self.lost = now_scored & ~was_scored, was_scored & ~now_scored
         # With no output in common, no row is as it was.
         self.changed = np.full(len(after.pattern), not shared)
@@ -62,7 +60,7 @@ class ResultPair:
             self.changed |= output.changed
 
     def move(self, name: str | None) -> Floats:
-        """How far each row moves in an output: nowhere, if the files do not share it."""
+        """How far each row moves in an output; 0 if the files do not share it."""
         return self.outputs[name].move if name in self.outputs else np.zeros(len(self.changed))
 
 
@@ -89,7 +87,10 @@ def decision_name(files: FilePair) -> str | None:
 
 
 def main_number_name(files: FilePair, found: ResultPair) -> str | None:
-    """Of the numbers that move, the one that predicts, else a probability, else the last."""
+    """The numeric output to measure movement by.
+
+    Of those that move, it is the one with `predicts`, or else a probability, or else the last.
+    """
     moving = [
         (bool(now.predicts), is_probability(now), files.new.order.index(now.name), now.name)
         for _, now in _shared_outputs(files.old, files.new)

@@ -41,7 +41,7 @@ class ComparedRule:
 
 
 def pair_rules(old: RuleBase, new: RuleBase) -> Pairing[ComparedRule]:
-    """What a rule says counts for more than its name, which a learner may give to another."""
+    """Pair the files' rules, by meaning before name, since a learner may reuse a name."""
     pairing = Pairing(_compared_rules(old), _compared_rules(new))
     pairing.by(lambda r: (r.name, r.meaning), only_if_unique=True)
     _pair_duplicates(pairing)
@@ -72,7 +72,7 @@ def share_in_common(pairing: Pairing[ComparedRule]) -> float:
 
 
 def _pair_duplicates(pairing: Pairing[ComparedRule]) -> None:
-    """Of several identical rules, take the one beside the same neighbour or end of the file."""
+    """Pair identical rules by their neighbours, or by standing at the same end of the file."""
     ends = {-1: -1, len(pairing.old): len(pairing.new)}
     for step in (1, -1):
         for place, old in list(pairing.free_old.items())[::step]:
@@ -83,7 +83,7 @@ def _pair_duplicates(pairing: Pairing[ComparedRule]) -> None:
 
 
 def _pair_in_place(pairing: Pairing[ComparedRule]) -> None:
-    """A rule that stands where one stood, and concludes the same, has had its condition edited."""
+    """Pair rules in the same place with the same conclusion: their condition was edited."""
     for place, old in list(pairing.free_old.items()):
         before = pairing.partners.get(place - 1) if place else -1
         new = None if before is None else pairing.free_new.get(before + 1)

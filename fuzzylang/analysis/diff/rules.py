@@ -85,7 +85,7 @@ def _edited(files: FilePair, old: ComparedRule, new: ComparedRule) -> FoundChang
 
 
 def _unnamed(files: FilePair, old: ComparedRule, new: ComparedRule) -> str:
-    """A rule with no name goes by its line, and by the half of it that has not changed."""
+    """Words for a rule with no name: its line, and the half of it that has not changed."""
     half = _conclusions(files.new, new.rule)
     if old.meaning.condition == new.meaning.condition:
         half = f"IF {quoted(files.new, new.rule.condition)}"

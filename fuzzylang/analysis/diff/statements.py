@@ -52,7 +52,7 @@ def reason_changes(files: FilePair) -> Iterator[FoundChange]:
 
 
 def other_changes(files: FilePair) -> Iterator[FoundChange]:
-    """These are compared as written, so that a statement new to the language is never missed."""
+    """Changes to any other statement, compared as written so that a new kind is never missed."""
     olds, news = (list(filter(is_other_statement, b.statements)) for b in (files.old, files.new))
     pairing = Pairing(olds, news)
     pairing.by(lambda statement: statement)

@@ -8,10 +8,10 @@ from fuzzylang.analysis.diff.canonical import canonical_expression
 from fuzzylang.analysis.diff.edits import Replacement
 from fuzzylang.analysis.diff.file_pair import FilePair
 from fuzzylang.analysis.diff.findings import FoundChange, change, locked_rules
-from fuzzylang.analysis.diff.renaming import column_line, settings_of
+from fuzzylang.analysis.diff.renaming import column_line
 from fuzzylang.analysis.diff.terms import term_changes
 from fuzzylang.analysis.outcomes.ranking import upstream
-from fuzzylang.analysis.records import quoted
+from fuzzylang.analysis.records import quoted, settings_of
 from fuzzylang.errors import listing
 from fuzzylang.model.dependencies import condition_reads
 from fuzzylang.model.rulebase import Cell, Fact, Input, Output, RuleBase, Variable, fold, squeezed
@@ -78,7 +78,7 @@ def _folded(cells: Iterable[Cell]) -> frozenset[Cell]:
 
 
 def _value(variable: Variable, number: float | None) -> Hashable:
-    """A category's value goes by its text, since its number is only its index in `values`."""
+    """A value to compare: a category's text, since its number is only its place in `values`."""
     if number is None or math.isnan(number):
         return str(number)
     return fold(variable.values[int(number)]) if variable.values else number
@@ -153,7 +153,7 @@ def _differing_part(base: RuleBase, variable: Variable, other: Variable) -> str:
 
 
 def _setting_changes(files: FilePair, new: Variable, alert: str | None) -> Iterator[FoundChange]:
-    """Changes in the lines that either file has. Others follow from a change that is reported."""
+    """Changes to the lines under a variable. A changed default is not one of them."""
     original = files.originals[new.name]
     before, after = settings_of(original), settings_of(new)
     for key in sorted({**before, **after}, key=list(READERS).index):

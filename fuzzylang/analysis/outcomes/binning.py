@@ -38,8 +38,7 @@ def values_of(variable: Variable, scored: Scored) -> Floats:
     values = scored.inputs[variable.name]
     if variable.values:
         return np.where(values < 0, np.inf, values)
-    codes = [code for code in variable.missing_codes if not isinstance(code, str)]
-    return values if variable.date else np.where(np.isin(values, codes), np.nan, values)
+    return np.where(np.isin(values, variable.special_codes), np.nan, values)
 
 
 def _edges(values: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A table's results beside its outcomes, and the figures for any part of it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +14,13 @@ from fuzzylang.analysis.outcomes.reading import Mask, Outcomes
 from fuzzylang.analysis.outcomes.records import Band, Figures, Slice
 from fuzzylang.analysis.records import known
 from fuzzylang.engine.plan import Floats
-from fuzzylang.engine.scorer import Scorer
+from fuzzylang.engine.scorer import Scorer, Scores
 from fuzzylang.model.operators import at_least
 from fuzzylang.model.rulebase import Output, RuleBase
 from fuzzylang.progress import advance
 from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.results import Scored, score_batch
-from fuzzylang.tables.table import Table, joined
+from fuzzylang.tables.table import Batch, Table, joined
 
 _BANDS = 10
 _CURVE_POINTS = 200
@@ -28,12 +29,22 @@ _CURVE_POINTS = 200
 def score_whole(scorer: Scorer, table: Table, others: list[str]) -> Scored:
     """Score a whole table in memory, keeping only the inputs' columns and these `others`."""
     encoder = Encoder(scorer.base, table)
-    columns = list(dict.fromkeys([*encoder.columns.values(), *map(table.find, others)]))
-    parts = []
+    columns = [*encoder.columns.values(), *map(table.find, others)]
+    return score_batch(scorer, encoder, read_columns(table, columns))
+
+
+def read_columns(table: Table, columns: Iterable[str]) -> Batch:
+    """Every row of these columns, read a batch at a time so that no other is kept in memory."""
+    kept, parts = list(dict.fromkeys(columns)) or table.columns[:1], []
     for batch in table.batches():
         advance("reading", batch.done)
-        parts.append(replace(batch, frame=batch.frame[columns]))
-    return score_batch(scorer, encoder, joined(parts))
+        parts.append(replace(batch, frame=batch.frame[kept]))
+    return joined(parts)
+
+
+def has_result(scores: Scores) -> Mask:
+    """Which rows are scored."""
+    return np.asarray(np.array([remarks.scored for remarks in scores.remarks])[scores.pattern])
 
 
 def reading_remarks(*tables: Table | None) -> tuple[str, ...]:

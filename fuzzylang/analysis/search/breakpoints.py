@@ -30,7 +30,7 @@ _JUST_BESIDE = 1e-9
 
 
 class Breakpoints:
-    """What some conditions and expressions ask.
+    """The values at which some conditions and expressions change their answers.
 
     `quantities` has the breakpoints of each quantity that a clause tests. By variable, `terms` has
     the terms that are named, and `numbers` those that it is compared with. The variables in
@@ -50,7 +50,7 @@ class Breakpoints:
 
     @classmethod
     def behind(cls, base: RuleBase, names: Iterable[str]) -> "Breakpoints":
-        """Of the formulas and rules from which these lets and outputs are worked out."""
+        """The breakpoints of the formulas and rules that give these lets and outputs."""
         return cls(base.variables, (part for name in names for part in _definition(base, name)))
 
     def of(self, name: str, ends: Ends) -> Floats:
@@ -100,7 +100,7 @@ class Breakpoints:
             self.numbers[name] |= numbers
 
     def _phase(self, phase: nodes.Expression) -> None:
-        """A season has its peak and its trough, and a trend its full swing either way."""
+        """Add a phase's breakpoints: a season's peak and trough, or a trend's full change."""
         self._add(phase, (quarter * math.pi / 2 for quarter in range(-4, 5)))
         numbers = set(_numbers_in(phase))
         if isinstance(phase, nodes.Call) and phase.function == "season":

@@ -35,7 +35,7 @@ def plainest(rows: Floats) -> int:
 
 
 class Climber:
-    """`height` takes rows, and spends about `cost` steps of arithmetic on each.
+    """Climbs to the row with the greatest `height`, which costs about `cost` steps a row.
 
     `choices` has the values to try in each column that may change, with NaN for a blank.
     The `continuous` columns may also lie between their choices. One round
@@ -149,7 +149,7 @@ def varied(rows: Floats, column: int, values: Floats) -> Floats:
 
 
 def _rose(before: Floats, after: Floats) -> Flags:
-    """By more than rounding could account for."""
+    """Whether each value rose by more than rounding could account for."""
     with np.errstate(all="ignore"):
         return np.where(np.isfinite(before + after), less(before, after) > 0, before < after)
 

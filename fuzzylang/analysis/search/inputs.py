@@ -29,7 +29,7 @@ class Calculator:
         self.steps = len(self._plan.steps)
 
     def __call__(self, rows: Floats, **others: Floats) -> Floats:
-        """Each part has a runner of its own, since no search is long enough to repay compiling."""
+        """The values for these applicants. Nothing is compiled, since no search would repay it."""
         columns = self._probes.columns(np.asfortranarray(rows)) | others
         values = np.empty((len(self._plan.results), len(rows)))
         for start in range(0, len(rows), _PART):

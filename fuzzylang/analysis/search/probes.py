@@ -125,7 +125,7 @@ def is_continuous(input: Input) -> bool:
 
 
 def _as_read(input: Input, day: float) -> float:
-    """A format may leave out the day, or the month."""
+    """A day as it reads back from the input's date format, which may omit the day or month."""
     if not input.date_format:
         return day
     read = dates.by_format(str(spelt(input, day)), input.date_format)
@@ -140,7 +140,7 @@ def _with_codes_told_apart(base: RuleBase) -> set[str]:
 
 
 def _partition(input: Input, breakpoints: Iterable[float], each_code: bool) -> Partition:
-    """Unless rules ask for `each_code`, one missing cell stands for all that they see alike."""
+    """An input's partition. Without `each_code`, one cell stands for all that are scored alike."""
     ways = missing_cells(input)
     if not each_code:
         ways = [*{repr(way.value): way for way in reversed(ways)}.values()][::-1]
@@ -156,15 +156,11 @@ def _values(input: Input, breakpoints: Iterable[float], blanks: list[float]) -> 
     if input.date:
         return Partition.of(sorted({_as_read(input, day) for day in DAYS}), blanks)
     partition = Partition.through([*breakpoints, *(input.range or ())], low, high, blanks)
-    coded = np.isin(cells_of(input, partition.points), _codes(input)) & (
+    coded = np.isin(cells_of(input, partition.points), input.special_codes) & (
         partition.lows == partition.highs
     )
     clamped = np.isin(partition.points, (low, high)) & (input.when_outside == "clamp")
     return partition.keeping(~coded | clamped | partition.blank | coded[~partition.blank].all())
-
-
-def _codes(input: Input) -> list[float]:
-    return [code for code in input.missing_codes if not isinstance(code, str)]
 
 
 def _points(input: Input, partition: Partition) -> Floats:
@@ -189,5 +185,5 @@ def _points(input: Input, partition: Partition) -> Floats:
     values = np.unique(np.clip(np.hstack([points, *more]), low, high))
     bends = [cell for cell, _ in input.scale] if isinstance(input.scale, tuple) else []
     cells = np.unique(np.hstack([cells_of(input, values), bends]))
-    usable = cells[~np.isin(cells, _codes(input))]
+    usable = cells[~np.isin(cells, input.special_codes)]
     return usable if len(usable) else cells

@@ -28,12 +28,12 @@ _CLEAR_GAIN_A_ROW = 1e-4
 
 @dataclass(frozen=True)
 class Direction:
-    """`sign` is 1 if the estimate rises with the column on the whole, and -1 if it falls.
+    """Which way a column moves the estimate: `sign` is 1 for up and -1 for down.
 
-    Unless it is `clear`, that is only a leaning, and a model may take either sign. With a `turn`,
-    the estimate moves as `before` says up to that value, and the other way beyond it. A `required`
-    direction holds whatever the data says. A column that `follows_run` has the sign of the like
-    columns of other periods, and its own rules keep to that even if it is not clear.
+    If it is not `clear`, a model may take either sign. With a `turn`, the estimate moves as
+    `before` says up to that value, and the other way beyond it. A `required` direction holds
+    whatever the data says. A column that `follows_run` keeps the sign of the other months' columns,
+    even if its own is not clear.
     """
 
     sign: int
@@ -60,7 +60,7 @@ class Direction:
 
 
 def directions(train: TrainingSet) -> dict[str, Direction]:
-    """For each number and each ordered category, by name, but those that the expert set free.
+    """The direction of each number and ordered category, unless the expert set it to `any`.
 
     A segment follows the whole table, unless its own rows clearly say otherwise.
     """
@@ -78,7 +78,7 @@ def directions(train: TrainingSet) -> dict[str, Direction]:
 
 
 def _followers(run: Mapping[str, Direction]) -> dict[str, Direction]:
-    """The columns of a run that go no one clear way take the sign of the rest, if those agree."""
+    """Directions for the unclear columns of a monthly series: that of the rest, if those agree."""
     leaders = {name: way.sign for name, way in run.items() if way.clear and way.turn is None}
     if len(set(leaders.values())) > 1:
         return {}
@@ -137,7 +137,7 @@ def _trend(sums: Floats, weights: Floats) -> float:
 
 
 def _paying_turn(sums: Floats, weights: Floats) -> tuple[int, int] | None:
-    """The bin at which to turn and the sign before it, if that beats one direction on other folds.
+    """The bin at which to turn and the sign before it, if a turn wins in cross-validation.
 
     Both arrays have the shape (bins, folds).
     """

@@ -150,7 +150,10 @@ def _passes(step: Step, place: int) -> bool:
 
 
 def _partial(step: Step, place: int, result: Value, arguments: Sequence[Value]) -> Value:
-    """A `call` is opaque, so it is nudged: downward, which keeps a strength within 0 to 1."""
+    """A step's derivative in one argument.
+
+    That of a `call` is a finite difference, taken downward so that a strength stays within 0 to 1.
+    """
     if partial := step.op != "call" and _PARTIALS[step.op][place]:
         return partial(result, *arguments)
     nudge = _NUDGE * arguments[place]

@@ -12,8 +12,7 @@ from fuzzylang.learn.stages import Progress
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class TrainingSet:
-    """Rows to learn from, and limits on the model. `loss.y` is 1 for bad and 0 for good, or a
-    number.
+    """Rows to learn from, and limits on the model. `loss.y` is 1 for bad, 0 for good, or a number.
 
     Rows with the same number in `groups` belong on the same side of any split. `monotone` has 1 for
     each feature with which the estimate must never fall, and -1 where it must never rise. `worse`

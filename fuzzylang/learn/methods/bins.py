@@ -28,7 +28,7 @@ class Binned:
 
     @classmethod
     def of(cls, feature: Feature, turn: float | None = None) -> "Binned":
-        """A number's `turn` is among its knots."""
+        """Cut a feature into bins. A number's `turn` becomes one of its knots."""
         known = feature.x[~feature.missing]
         if feature.values or not len(known):
             places = np.empty(0)
@@ -80,7 +80,10 @@ class Binned:
 
     @cached_property
     def clauses(self) -> list[FittedClause]:
-        """Ramps between knots, each true of the minority; single categories; and missing cells."""
+        """The clauses on offer: ramps between knots, single categories, and tests for blanks.
+
+        Each ramp faces so that it is true of the minority.
+        """
         terms = list[FittedTerm | None]()
         for ends in combinations(self.knots.tolist(), 2):
             share = np.interp(self.centres, ends, (0, 1)) @ self.counts / len(self.index)
@@ -107,7 +110,7 @@ class Binned:
 
 
 def is_graded(clause: FittedClause) -> bool:
-    """Whether it grades all of a feature's categories, and does not just pick out one."""
+    """Whether a clause grades all of a feature's categories, and does not just pick out one."""
     term = clause.term
     return term is not None and term.shape == "among" and sum(term.numbers) > 1
 

@@ -10,10 +10,11 @@ from fuzzylang.learn.methods.bins import Binned
 
 
 class Categories:
-    """Ordered values keep their order. Rare values are no better than the average, and a value
-    that admits past delinquency is no better than the average, or than one that denies it.
+    """Limits on the grades of one category's values.
 
-    `z_scores` says how each value, on its own, goes with a higher `y`.
+    Ordered values keep their order. Rare values are no better than the average. A value that shows
+    past delinquency is no better than the average, or than a clean one. `z_scores` says how each
+    value alone goes with a higher `y`.
     """
 
     def __init__(
@@ -55,7 +56,10 @@ class Categories:
         return effects - float(effects @ self._shares / self._shares.sum())
 
     def _nearest(self, effects: Floats, sides: Floats) -> Floats:
-        """`sides` has 1 for a value that must not be below the average, and -1 for not above."""
+        """The nearest effects within the limits.
+
+        `sides` has 1 for a value that must not be below the average, and -1 for one not above it.
+        """
         order, shares, effects = self._order, self._shares, effects.copy()
         for _ in range(100):
             before = effects.copy()

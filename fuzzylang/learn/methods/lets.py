@@ -63,7 +63,7 @@ class Derived:
 
 
 def possible_lets(features: Sequence[Feature]) -> list[Derived]:
-    """Each has a name that no feature has. None reads a protected column."""
+    """The ratios and summaries worth trying. None reads a protected column."""
     numbers = [f for f in features if not (f.values or f.permitted or f.missing.all())]
     names = naming.UniqueNames([*naming.OUTPUTS, *(feature.name for feature in features)])
     found, amounts, in_runs = [], [], set[str]()
@@ -111,7 +111,7 @@ def _itself(feature: Feature) -> Derived:
 
 
 def _ratio(top: Derived, bottom: Derived, sample: Feature, names: naming.UniqueNames) -> Derived:
-    """Neither part can be negative, so that the ratio moves one way with each."""
+    """One amount over another. Both are kept from going negative, so it is monotone in each."""
     least = min(step_for(_typical(sample)), 1.0)
     return Derived(
         names.take(naming.slug(f"{top.name} to {bottom.name}", "ratio", most=12)),
@@ -123,7 +123,7 @@ def _ratio(top: Derived, bottom: Derived, sample: Feature, names: naming.UniqueN
 
 
 def _summaries(run: Run, names: naming.UniqueNames) -> Iterator[Derived]:
-    """The mean first; then the extremes, the trend, and the count of periods above zero."""
+    """Summaries of a monthly series: the mean first, then extremes, slope and count above 0."""
     members, said = [feature.name for feature in run.features], within_a_phrase(run.label)
 
     def summary(
@@ -161,7 +161,7 @@ def within_a_phrase(label: str) -> str:
 
 
 def kept_directions(rules: Mapping[Condition, float], lets: Sequence[Derived]) -> dict[str, int]:
-    """The numbers that all their rules and lets move in the same way."""
+    """The direction of each number that all its rules and lets move in the same way."""
     through = {let.name: let.signs for let in lets}
     ways: dict[str, set[int]] = {}
     for condition, points in rules.items():

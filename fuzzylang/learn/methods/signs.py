@@ -14,10 +14,11 @@ from fuzzylang.learn.methods.categories import Categories
 
 
 class Signs:
-    """No rule goes against a column's direction, or against what one of its clauses does alone.
+    """The signs that rules' points may have.
 
-    A blank, a rare category and past delinquency are never rewarded. `directions` may be narrowed
-    as the search goes on, with `fix`.
+    No rule goes against a column's direction, or against what one of its clauses does alone. A
+    blank, a rare category and past delinquency are never rewarded. `fix` narrows a direction during
+    the search.
     """
 
     def __init__(
@@ -75,7 +76,7 @@ class Signs:
                 )
 
     def _z_scores(self, name: str, table: Floats) -> Floats:
-        """Of grades in the shape (clauses, bins). Bins beyond those given are left out."""
+        """The z-score of each row of grades in `table`, over as many bins as it has columns."""
         if name not in self._by_bin:
             self._by_bin[name] = [*map(self.binned[name].sums, self._by_row)]
         errors, weights = (part[: table.shape[1]] for part in self._by_bin[name])
@@ -108,7 +109,7 @@ class Signs:
         return self._worse if capped and self._worse else float(np.sign(z_score))
 
     def _category_sign(self, clause: FittedClause, grades: Floats, z_score: float) -> float:
-        """A graded term always rises with `y`."""
+        """The sign for a clause on a category, or NaN. A graded term always rises with `y`."""
         categories = self.categories[clause.variable]
         sign = 1.0 if is_graded(clause) else float(np.sign(z_score))
         allowed = is_graded(clause) or categories.allows(sign * grades)

@@ -3,6 +3,7 @@
 import math
 import textwrap
 
+from fuzzylang.analysis.diff.challenge import HIGHER_IS_BETTER, MEASURE_NAMES
 from fuzzylang.analysis.diff.records import (
     Attribution,
     Diff,
@@ -21,13 +22,6 @@ _NONE = "no result"
 _MOST_CAUSES = 5
 _MOST_MOVES = 12
 _LONGEST_CAUSE = 52
-# Each measure's name for people, and 1 if more is better.
-_MEASURES = {
-    "auc": ("AUC", 1),
-    "brier": ("Brier score", -1),
-    "accuracy": ("accuracy", 1),
-    "mae": ("mean absolute error", -1),
-}
 
 
 def show_impact(found: Diff, impact: Impact, sheet: Sheet) -> None:
@@ -162,7 +156,7 @@ def show_performance(quality: PerformanceChange, sheet: Sheet) -> None:
 
 
 def measure_cells(measure: PairedMeasure) -> list[str]:
-    name, sign = _MEASURES[measure.name]
+    name, sign = MEASURE_NAMES[measure.name], 1 if measure.name in HIGHER_IS_BETTER else -1
     step = measure.new - measure.old
     clear = measure.low > 0 or measure.high < 0
     verdict = ("better" if sign * step > 0 else "worse") if clear else "no clear change"

@@ -171,7 +171,7 @@ def _named_trend(
 
 
 def _trends(run: Run, names: naming.UniqueNames, may_divide: bool) -> Iterator[Trend]:
-    """Its slope, the change from end to end, and the slope as a share of its level.
+    """The trends of a monthly series: its slope, its change from end to end, and its growth.
 
     A label names both ends, since nothing says whether the periods count forward or back.
     """

@@ -95,7 +95,7 @@ def _lets(train: TrainingSet) -> list[Derived]:
 
 
 def _standardised(train: TrainingSet) -> tuple[TrainingSet, float, float]:
-    """With weights that sum to the effective sample size; and the centre and unit of `y`."""
+    """The training set on a standard scale, with the centre and unit of `y` that undo it."""
     loss = replace(train.loss, weight=effective(train.loss, train.groups))
     if loss.binary:
         return replace(train, loss=loss), 0.0, 1.0
@@ -137,7 +137,7 @@ def _search(
 
 
 def _with_noise_allowed_for(found: Votes, loss: Loss) -> Votes:
-    """A number's rows are weighted by the precision that the rules so far leave them."""
+    """The fit with a numeric outcome's weights divided by the variance left unexplained."""
     if loss.binary:
         return found
     noise = float(np.average((loss.y - found.score) ** 2, weights=loss.weight))

@@ -25,8 +25,10 @@ _SHORTLIST = 3
 
 
 def with_phase(fit: Votes, phases: Sequence[Phase], support: int, gated: bool) -> Votes:
-    """With the one phase that the evidence favours most, if that is enough. Unless it may be
-    `gated` by a premise, it counts for everybody."""
+    """The fit with the best-supported phase added, if its evidence is enough.
+
+    With `gated`, a phase may apply only under a premise, such as one sector.
+    """
     offers = [(_evidence(fit.gain(v), v, 1, len(phases)), [v]) for v in _alone(phases)]
     if gated:
         offers += [*_along_ramps(fit, phases), *_by_category(fit, phases, support)]
@@ -39,7 +41,7 @@ def with_phase(fit: Votes, phases: Sequence[Phase], support: int, gated: bool) -
 
 
 def reshaped(fit: Votes, phases: Sequence[Phase]) -> Votes:
-    """With each trend in its best form, and each ramp that carries a phase where it pays most."""
+    """The fit with each trend in its best form, and each phased ramp in its best place."""
     for vote in fit.votes:
         if not vote.phase or _category(fit.premises, vote):
             continue
@@ -61,7 +63,7 @@ def reshaped(fit: Votes, phases: Sequence[Phase]) -> Votes:
 
 
 def without_idle(fit: Votes) -> Votes:
-    """Without each phase that the other rules have since made needless."""
+    """The fit without the phases that other rules have made needless."""
     for family in dict.fromkeys(_family(fit.premises, v) for v in fit.votes if v.phase):
         own = [vote for vote in fit.votes if vote.phase and _family(fit.premises, vote) == family]
         if fit.saving(*own) < EVIDENCE or not makes_sense(fit, own):
@@ -140,13 +142,13 @@ def _category(premises: Premises, vote: SignedPremise) -> str:
 
 
 def _family(premises: Premises, vote: SignedPremise) -> object:
-    """The same for the votes that give one phase to the values of one category."""
+    """A key shared by the votes that give one phase to the values of one category."""
     category = _category(premises, vote)
     return (vote.phase, category) if category else vote
 
 
 def _superseded(fit: Votes, votes: Sequence[SignedPremise]) -> list[SignedPremise]:
-    """Votes for each value of a category replace earlier ones, and the vote for everybody."""
+    """The votes that these replace: the same phase for everybody, or by the same category."""
     new, premises = votes[0], fit.premises
     if not _category(premises, new):
         return []
@@ -155,7 +157,7 @@ def _superseded(fit: Votes, votes: Sequence[SignedPremise]) -> list[SignedPremis
 
 
 def _merged(fit: Votes) -> Votes:
-    """Values whose phases are much alike share a rule."""
+    """The fit with one rule for any of a category's values whose phases are much alike."""
     while True:
         grouped = (vote for vote in fit.votes if vote.phase and _category(fit.premises, vote))
         costs = {
@@ -182,8 +184,10 @@ def makes_sense(fit: Votes, votes: Iterable[SignedPremise]) -> bool:
 
 
 def _trend_makes_sense(fit: Votes, vote: SignedPremise, trend: Trend) -> bool:
-    """It goes neither against what it clearly does alone, nor against a direction that must hold.
-    Where it counts only one way, that is the way in which its premise acts."""
+    """Whether a trend agrees with its effect alone, and with every required direction.
+
+    One that counts only one way must also agree with its premise.
+    """
     premises, loss, sign = fit.premises, fit.loss, np.sign(fit.weights(vote)[0])
     line, errors = (x - np.average(x, weights=loss.weight) for x in (trend.lines[0], loss.y))
     together = loss.weight * line * errors

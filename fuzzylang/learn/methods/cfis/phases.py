@@ -85,7 +85,7 @@ class Season(Phase):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Trend(Phase):
-    """With a `side` of 1 only a rise has any amplitude, and with -1 only a fall."""
+    """A change over time. With a `side` of 1 only a rise counts, and with -1 only a fall."""
 
     side: int = 0
     level: float = 0.85

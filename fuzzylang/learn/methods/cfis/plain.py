@@ -17,7 +17,7 @@ _FOR_A_CODE, _TO_STAY = 0.5, 0.8
 
 
 def regrouped(fit: Votes) -> Votes:
-    """With each category's values graded afresh, for what the other rules leave unexplained."""
+    """The fit with each category's values graded afresh, on what other rules leave unexplained."""
     premises, dropped, added = fit.premises, [], []
     for name in premises.signs.categories:
         own = [v for v in fit.votes if not v.phase and [c.variable for c in v.premise] == [name]]
@@ -33,7 +33,7 @@ def regrouped(fit: Votes) -> Votes:
 
 
 def with_more(fit: Votes, most: int, longest: int, support: int) -> Votes:
-    """Take the best candidates in turn, each for what it adds to all that are taken."""
+    """The fit with up to `most` more rules, each the candidate that adds most to those before."""
     premises, ways = fit.premises, _ways(fit)
     offers = (vote for vote in _candidates(fit, longest) if _agrees(premises, vote, ways))
     found = {}
@@ -62,7 +62,7 @@ def with_more(fit: Votes, most: int, longest: int, support: int) -> Votes:
 
 
 def pruned(fit: Votes, most: int) -> Votes:
-    """Without the rules that save less than their penalty, and with at most `most` left."""
+    """The fit without the rules that save less than their penalty, and with at most `most`."""
     while True:
         net = {v: fit.saving(v) - _TO_STAY * _penalty(fit, v) for v in fit.votes}
         idle = [vote for vote in net if not fit.weights(vote).any()]
@@ -73,7 +73,7 @@ def pruned(fit: Votes, most: int) -> Votes:
 
 
 def _penalty(fit: Votes, vote: SignedPremise) -> float:
-    """A special code is cheap where a ramp on its column would score it as a usual value."""
+    """What a rule must gain. It is less for a code that a ramp would score as a usual value."""
     premises = fit.premises
     if vote.phase:
         return _PENALTIES[1] + _FOR_A_RAMP

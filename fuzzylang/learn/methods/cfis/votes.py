@@ -1,4 +1,4 @@
-"""Rules during the search, and their fit. There the estimate is a plain sum of the rules' votes."""
+"""Rules during the search, and their fit. Until writing, the estimate is the sum of their votes."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -83,7 +83,7 @@ class Votes:
         return Votes(self.premises, loss or self.loss, self._fixed, votes, self)
 
     def beside(self, lines: Sequence[Floats]) -> "Votes":
-        """The same votes, with the level and these lines as the fixed ones."""
+        """The same votes, refitted with these `lines` in place of any earlier fixed ones."""
         if not lines and len(self._fixed) == 1:
             return self
         return Votes(self.premises, self.loss, np.array([self._fixed[0], *lines]), self.votes)

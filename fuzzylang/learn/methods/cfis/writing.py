@@ -38,10 +38,10 @@ _FAINTEST = 0.01
 
 @dataclass(frozen=True, eq=False)
 class _Settled:
-    """A vote whose phase is fixed, as `clause`. `force` is what a unit of it gives its side.
+    """A vote with its phase written as `clause`. `force` is its effect per unit of weight.
 
-    One that is `steady` never counts against its side. If it is `paired`, that is because it has a
-    plain rule beside it.
+    A `steady` one never counts against its side. A `paired` one is made steady by a plain rule
+    beside it.
     """
 
     vote: SignedPremise
@@ -61,7 +61,7 @@ class _Settled:
 
 
 def model(fit: Votes, most: int, worse: int, centre: float, unit: float) -> FittedModel:
-    """Of at most `most` rules. An estimate is `centre` plus `unit` times what `fit` gives."""
+    """The model of at most `most` rules. An estimate is `centre` plus `unit` times `fit`'s."""
     settled = _with_directions_kept(fit, most)
     level, values, _ = _weights(fit.loss, settled)
     kept = [pair for pair in zip(settled, values.tolist(), strict=True) if pair[1] > _FAINTEST]
@@ -127,7 +127,7 @@ def facing(clause: FittedClause) -> FittedClause:
 
 
 def _settled(fit: Votes, vote: SignedPremise, side: int = 0) -> _Settled:
-    """Given a `side`, a vote with a phase is paired on that side."""
+    """Fix a vote's phase. Given a `side`, it is paired with a plain rule on that side."""
     amplitude = fit.premises.amplitude(vote.premise)
     if not vote.phase:
         return _Settled(vote, vote.side, amplitude)
@@ -141,8 +141,11 @@ def _settled(fit: Votes, vote: SignedPremise, side: int = 0) -> _Settled:
 
 
 def _with_directions_kept(fit: Votes, most: int) -> list[_Settled]:
-    """A phase on a ramp makes that number act both ways, unless it is paired. So it is paired
-    where the direction must hold, and wherever else that does not clearly cost."""
+    """The votes, paired with plain rules where that keeps a number monotone.
+
+    A phase on a ramp makes that number act both ways. It is paired where the direction is required,
+    and wherever else that does not clearly harm the fit.
+    """
     premises = fit.premises
     order = sorted(fit.votes, key=lambda v: (bool(v.phase), len(v.premise), -fit.saving(v)))
     found = {vote: _settled(fit, vote) for vote in order}
@@ -195,7 +198,7 @@ def _kept_directions(premises: Premises, settled: Sequence[_Settled]) -> dict[st
 
 
 def _ways(premises: Premises, settled: _Settled) -> Iterator[tuple[str, int]]:
-    """0 stands for both ways."""
+    """Which way a vote moves the estimate with each input: 1, -1, or 0 for both."""
     vote = settled.vote
     for clause in vote.premise:
         for name, way in premises.moves(clause).items():

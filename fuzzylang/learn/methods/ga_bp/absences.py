@@ -20,7 +20,7 @@ _LEAST_GAIN = 3.0  # in log-likelihood
 def absence_rules(
     train: TrainingSet, inputs: Sequence[Scaled], signs: Signs, most: int
 ) -> list[FittedRule]:
-    """Those that add most to a linear model of the inputs, each given the ones before it."""
+    """Up to `most` rules on blanks and codes: those that add most to a linear model."""
     offered = {}
     for binned in signs.binned.values():
         tests = [clause for clause in binned.clauses if clause.tests_absence]

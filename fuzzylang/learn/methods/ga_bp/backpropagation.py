@@ -36,11 +36,11 @@ class BackpropagationSettings:
 
 
 class Network:
-    """Weights are one vector: for each unit its inputs', its bias and its weight in the output;
-    then the output's bias. Inputs count from their `centres`, which makes training quicker.
+    """A network on some rows. Its weights are one vector: for each unit, those of its inputs, its
+    bias and its weight in the output; then the output's bias.
 
-    Where any input has a sign, 1 or -1, its weights keep that sign and the units' are positive:
-    the output then moves only one way with it.
+    Inputs count from their `centres`, which makes training quicker. If any input has a sign, its
+    weights keep that sign and the units' are positive, so the output is monotone in it.
     """
 
     def __init__(

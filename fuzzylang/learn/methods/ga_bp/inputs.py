@@ -37,7 +37,7 @@ class Scaled:
         return (np.clip(x, self.low, self.high) - self.low) / (self.high - self.low)
 
     def addend(self, weight: float) -> str:
-        """Its line in a unit's weighted sum."""
+        """The text of this input's line in a unit's weighted sum."""
         name = spelling.name(self.feature.name)
         if self.grades:
             entries = (
@@ -54,7 +54,7 @@ class Scaled:
 def scaled_inputs(
     train: TrainingSet, directions: Mapping[str, Direction], graded: Mapping[str, FittedClause]
 ) -> Iterator[Scaled]:
-    """A number that turns gives two inputs, one for each side of the turn."""
+    """The network's inputs. A number whose risk turns gives two, one for each side."""
     for feature in train.features:
         if feature.values:
             if (clause := graded.get(feature.name)) and clause.term:

@@ -47,7 +47,8 @@ class Exchange:
         return rules
 
     def _exchanged(self, rules: list[Candidate]) -> list[Candidate]:
-        """The first rule, or a better one, goes to the back. A new one joins if there is room."""
+        """One step: replace or drop the first rule and move it to the back; add one if there is
+        room."""
         if rules:
             first, *others = rules
             offers = [first, *self._neighbours(first.premise, others)]

@@ -99,7 +99,7 @@ def _extremes(train: TrainingSet) -> tuple[float, float]:
 
 
 def _weighted_by_noise(train: TrainingSet, found: Mapping[str, Direction]) -> TrainingSet:
-    """Where the columns leave little of a number unexplained, each row is stronger evidence."""
+    """Weight the rows more where the columns leave little of a numeric outcome unexplained."""
     part = sampled(train, _SEARCH_ROWS)
     errors = part.loss.y - variables(part, found, max_lets=0).additive.score
     noise = float(np.average(errors**2, weights=part.loss.weight))

@@ -96,7 +96,7 @@ class Fitness:
         return first
 
     def candidate(self, condition: Condition, sign: int) -> Candidate | None:
-        """None if the condition holds for too few rows, or fails for too few."""
+        """The rule for a condition, or None if it holds for too few rows or fails for too few."""
         strength = self.strength(condition)
         fewest = min(FEWEST, len(strength) / 10)
         if not fewest <= strength.sum() <= len(strength) - fewest:

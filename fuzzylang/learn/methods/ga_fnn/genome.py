@@ -14,10 +14,11 @@ _USED, _JOINED = 0.9, 0.3  # the chance that a random rule is there, and that a 
 
 
 class Genome:
-    """A rule's first gene says if it is there. Then each clause has four: the variable, the kind of
-    term, and two that place it. The first clause sets the rule's sign, and the others follow it.
+    """Decodes a point of the unit cube into rules.
 
-    A variable that says more on its own has a wider stretch of its gene.
+    A rule's first gene says if it is there. Then each clause has four: the variable, the kind of
+    term, and two that place it. The first clause sets the rule's sign. A variable that predicts
+    better alone is likelier to be drawn.
     """
 
     def __init__(self, variables: Variables, fitness: Fitness, rules: int, clauses: int) -> None:

@@ -33,7 +33,7 @@ _LEAST_GAIN = 0.02  # in log-likelihood, of a step that is worth another
 
 @dataclass(frozen=True)
 class Structure:
-    """What training leaves alone. Rules conclude one of the `ends`; `ridge` holds their weights."""
+    """What training does not change. Rules conclude one of the `ends`; `ridge` shrinks weights."""
 
     signs: Signs
     family: terms.Family
@@ -50,7 +50,7 @@ class NetworkRules:
 
 
 class FuzzyNetwork:
-    """Its parameters are the usual conclusion, the weights and, if `moving`, the terms' numbers.
+    """The network: its parameters are the baseline, the weights and, if `moving`, the terms.
 
     Each is held in a range, and drawn by a ridge toward 0 (a weight) or toward where it started.
     """

@@ -33,7 +33,7 @@ class Variables:
 
 
 def variables(train: TrainingSet, found: Mapping[str, Direction], max_lets: int) -> Variables:
-    """`found` are the columns' directions. Where one is only a leaning, it is held to that."""
+    """The columns and the lets worth offering. An unclear direction in `found` is made fixed."""
     ways = {name: way if way.clear else way.one_way(way.sign) for name, way in found.items()}
     turns = {name: way.turn for name, way in ways.items()}
     binned = {f.name: Binned.of(f, turns.get(f.name)) for f in train.features}

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.errors import FuzzyError, counted, listing, nearest, option
 from fuzzylang.learn.data import profile
 from fuzzylang.learn.refit import trimming
-from fuzzylang.learn.refit.parameters import rule_label, setting
+from fuzzylang.learn.refit.parameters import rule_label
 from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import Input, Let, Output, RuleBase, Variable
 from fuzzylang.syntax import edits, nodes, spelling
@@ -25,7 +26,7 @@ _OUTSIDE = {"stop": "get no result", "missing": "count as missing", "keep": "mat
 
 def set_line(base: RuleBase, variable: Variable, key: str, text: str) -> edits.Edit:
     """The edit that rewrites a variable's setting, or else adds it above the terms."""
-    if old := setting(variable, key):
+    if old := settings_of(variable).get(key):
         return edits.Edit(old.span, f"{key} {text}")
     others = tuple(line for line in variable.node.lines if isinstance(line, nodes.Setting))
     node = replace(variable.node, lines=others or variable.node.lines)
@@ -61,7 +62,7 @@ def renamed(
         for variable in variables:
             if variable.name in changes:
                 raise FuzzyError(f"{option('map')} names `{old}` twice")
-            line = setting(variable, "predicts")
+            line = settings_of(variable).get("predicts")
             changes[variable.name] = (
                 edits.Edit(line.arguments[0].span, header)
                 if line
@@ -193,7 +194,7 @@ def with_categories(
         listed = sorted(
             value for value, count in with_outcome.items() if count >= FEWEST_OF_A_CATEGORY
         )
-        if listed and _may_grow(base, variable) and (line := setting(variable, "values")):
+        if listed and _may_grow(base, variable) and (line := settings_of(variable).get("values")):
             end = line.arguments[-1].span.end
             changes.append(
                 edits.Edit(Span(end, end), "".join(f", {spelling.text(v)}" for v in listed))
