@@ -26,8 +26,7 @@ def scored_table(
     dates: str | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> ScoredTable:
-    """Score a table into memory, with `infer`'s keywords, and without reasons if there can be
-    none."""
+    """Score a table into memory, as `infer` does. Rules that can give no reasons give none."""
     reading = Reading(sheet, encoding, separator, header, decimal, dates, columns)
     table = open_table(frame, (input.column for input in rules.base.inputs), reading)
     try:

@@ -108,8 +108,7 @@ def _code(base: RuleBase, variable: str, value: str) -> int:
 
 
 def is_written_in_percent(base: RuleBase, name: str) -> bool:
-    """Whether to write a variable's 0.35 as 35%. Not if it has a unit: with `unit "%"`, it holds
-    35."""
+    """Whether to write a variable's 0.35 as 35%. Not with `unit "%"`, where it holds 35."""
     variable = base.variables[name]
     return not getattr(variable, "unit", None) and is_share(base, variable)
 

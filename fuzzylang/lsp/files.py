@@ -39,8 +39,7 @@ class OpenFile:
         return self._document
 
     async def review(self) -> Review | None:
-        """The full check of the latest text, once ready. None if the file has mistakes or
-        closes."""
+        """The latest text's full check, once ready. None if the file has mistakes or closes."""
         checking = None
         while checking is not self._checking:
             await asyncio.wait([checking := self._checking])

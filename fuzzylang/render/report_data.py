@@ -37,8 +37,7 @@ _MOST_STEPS = 400_000  # of the engine, for all of those applicants together
 
 
 class ReportData:
-    """What a report draws on. `data` is a path, a frame or None; each part is computed on
-    demand."""
+    """What a report draws on, each part computed on demand. `data` is a path, a frame or None."""
 
     def __init__(
         self,

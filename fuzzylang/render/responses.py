@@ -164,8 +164,7 @@ def _name_values(output: Scale, axes: Axes) -> None:
 
 
 def _curve(span: Ends, output: Scale, input: Scale, response: Response, axes: Axes) -> None:
-    """Draw the mean result by the input. All of an output's curves share `span`, to be
-    comparable."""
+    """Draw the mean result by the input. An output's curves share `span`, to be comparable."""
     means = _mean(response.results)
     corners = [(end, 0) if input.variable.values else (0, end) for end in span]
     axes.update_datalim(corners)

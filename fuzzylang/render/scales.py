@@ -160,8 +160,7 @@ def bar_edges(variable: Variable, ends: Ends, values: Floats) -> Floats:
 
 
 def name_ticks(axis: Axis, names: Sequence[str], every: int = 1) -> None:
-    """Label an axis with names: slanted if crowded along the foot, or from the top down the
-    side."""
+    """Label an axis with names: slanted if crowded along the foot, or downward at the side."""
     places, across = range(0, len(names), every), isinstance(axis, XAxis)
     labels = [wrapped(names[at], 16, 1 if across or len(names) > 8 else 2) for at in places]
     if across and len(labels) * max(map(len, labels)) > 21:

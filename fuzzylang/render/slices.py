@@ -27,8 +27,7 @@ def show_parts(
     counts: Sequence[int],
     hide: bool,
 ) -> None:
-    """Write a table whose rows start with a name and a count. With `hide`, small ones are
-    hidden."""
+    """Write a table whose rows start with a name and a count. `hide` hides the small ones."""
     flags = hidden(counts) & hide
     parts = zip(rows, counts, flags, strict=True)
     sheet.table(

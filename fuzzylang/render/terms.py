@@ -173,8 +173,7 @@ def polar_chart(scale: Scale, term: Term, scale_of: Callable[[str], Scale]) -> C
 def _driver(
     scale: Scale, phase: nodes.Expression, values: dict[str, Any], scale_of: Callable[[str], Scale]
 ) -> tuple[str, Floats, Floats, Callable[[float], str]]:
-    """The value behind a phase: its name, its values for the line and the dots, and their
-    labels."""
+    """The value behind a phase: its name, its values for the line and dots, and their labels."""
     if isinstance(phase, nodes.Call) and phase.function in ("season", "trend"):
         subject, *pairs = phase.arguments
         evaluate = Evaluator(values, scale.base.variables)

@@ -76,8 +76,7 @@ class WorkbookSheet:
         self._row += 2
 
     def _start(self, words: str) -> None:
-        """Start a worksheet, under a short name that no other has in any case, as Excel
-        requires."""
+        """Start a worksheet. Excel wants a short name that no other has, whatever the case."""
         taken = {"history", *(sheet.name.lower() for sheet in self._book.worksheets())}
         name = stem = _NOT_IN_A_NAME.sub(" ", printable_lines(words)).strip() or "Sheet"
         count = 1

@@ -23,8 +23,7 @@ class Download:
 
 
 class Job:
-    """An action in its own thread. `step` and `done` are its progress; it ends in a `result` or a
-    `failure`."""
+    """An action in its own thread, with its progress, and then its `result` or `failure`."""
 
     def __init__(self, folder: Folder, action: Callable[[], object]) -> None:
         self.step = "starting"

@@ -38,8 +38,7 @@ def _shell(file: str, options: str) -> str:
 
 
 def _batch(file: str, options: str) -> str:
-    """A Windows batch file. `chcp` makes accents in paths work, and `pause` keeps an error on
-    show."""
+    """A batch file. `chcp` makes accents in paths work, and `pause` keeps an error on show."""
     python, file = (text.replace("%", "%%") for text in (sys.executable, file or "."))
     lines = [
         "@echo off",

@@ -3,6 +3,7 @@ import pytest
 
 import fuzzylang
 from fuzzylang.analysis.outcomes import ranking
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.reading import Target, read_outcomes
 from fuzzylang.errors import FuzzyError
 from fuzzylang.model.rulebase import Predicts
@@ -47,7 +48,7 @@ def test_rows_left_out_are_counted_by_cause(tmp_path):
 
 def test_classes_and_numbers():
     assert read(["b", "A", "c", "a"]).classes == ("A", "b", "c")
-    assert read(["10", "9", "8"], kind="classes").classes == ("8", "9", "10")
+    assert read(["10", "9", "8"], kind=OutcomeKind.CLASSES).classes == ("8", "9", "10")
     stated = read(["b", "a", "z"], classes=("B", "A"))
     np.testing.assert_array_equal(stated.y, [0, 1, NAN])
     numbers = read(["1.5", "20%", "3", "?"])

@@ -38,8 +38,7 @@ _CAUSES = {
 
 
 def in_data(base: RuleBase, table: Table, whole: Scored | None = None) -> Findings:
-    """The findings on a table. It is read a batch at a time, unless the `whole` is scored
-    already."""
+    """The findings on a table, read a batch at a time unless the `whole` is scored already."""
     scorer = Scorer(base)
     idle, unscored = IdleRules(scorer.graph), Unscored(base)
     tallies = {input.name: Tally() for input in base.inputs if input.type == "number"}

@@ -163,8 +163,7 @@ def _fades(shape: Shape) -> bool:
 
 
 def _decides_by_halves(output: Output) -> bool:
-    """Whether a `first` output uses min and max, so a condition reaches a half where its clauses
-    do."""
+    """Whether it is a `first` output with min and max, which can be judged clause by clause."""
     return output.kind.first_rule_decides and (output.conjunction, output.disjunction) == (
         "min",
         "max",

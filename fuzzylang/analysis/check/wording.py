@@ -21,8 +21,7 @@ def rule_name(rule: nodes.Rule, base: RuleBase) -> str:
 
 
 def quoted(node: nodes.Node, base: RuleBase) -> str:
-    """Part of the file, on one line. The difference of a comparison's sides is worded "a less
-    b"."""
+    """Part of the file, on one line. A difference that no rule spells out reads "a less b"."""
     if isinstance(node, nodes.Arithmetic) and node.span == nodes.NOWHERE:
         return " less ".join(quoted(operand, base) for operand in node.operands)
     return f"`{node.text if isinstance(node, nodes.Name) else records.quoted(base, node)}`"

@@ -35,8 +35,7 @@ class _TrialResult(NamedTuple):
 
 
 class ChangeTrials:
-    """Makes each change alone, and scores the rows whose `actual` results differ between the
-    files."""
+    """Makes each change alone, and scores the rows whose `actual` results differ."""
 
     def __init__(self, files: FilePair, old: Scored, new: Scored, actual: ResultPair) -> None:
         self.files = files

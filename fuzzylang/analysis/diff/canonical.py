@@ -146,8 +146,7 @@ def _summands(node: nodes.Expression, sign: int) -> Iterator[str]:
 
 
 def _factors(node: nodes.Arithmetic) -> Iterator[str]:
-    """A product's factors. A divisor stays whole: `a / (b / c)` fails where `c` is 0, unlike `a / b
-    * c`."""
+    """A product's factors. A divisor stays whole, since `a / (b / c)` fails where `c` is 0."""
     for operator, operand in zip(("*", *node.operators), node.operands, strict=True):
         nested = operator == "*" and constant(operand) is None
         if nested and isinstance(operand, nodes.Arithmetic) and operand.operators[0] in "*/":

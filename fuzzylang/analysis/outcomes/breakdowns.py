@@ -90,8 +90,7 @@ def by_rule(scored: Scored, sample: Sample) -> Iterator[RuleUse]:
 
 
 class _Sums(NamedTuple):
-    """Weighted sums over some rows. Each `with_` field is the weight of the rows with that
-    value."""
+    """Weighted sums over rows. A `with_` field is the weight of those that have that value."""
 
     rows: Value
     weight: Value

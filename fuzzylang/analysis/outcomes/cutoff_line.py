@@ -116,8 +116,7 @@ class CutoffLine:
         return float(roundest(*ends))
 
     def _added(self, cutoff: float) -> edits.Edit:
-        """The edit that adds a rule to decline below the cut-off, and a decision if there is
-        none."""
+        """The edit that adds a declining rule, and a decision if the file has none."""
         source, decision = self.base.source, self.decision
         newline = "\r\n" if "\r\n" in source.text else "\n"
         failing = f"{spelling.name(self.name)} {'>' if self.sign > 0 else '<'}"

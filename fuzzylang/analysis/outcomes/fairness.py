@@ -116,8 +116,7 @@ def _treatment(sample: Sample, group: Group) -> float:
 
 
 def _best(sample: Sample, groups: list[Group]) -> Group:
-    """The default reference: the best treated sizeable group, and blanks only if there is no
-    other."""
+    """The default reference: the best treated sizeable group. Blanks are the last resort."""
     groups = [g for g in groups if g.value not in (None, NOT_A_NUMBER)] or groups
     least = min(_SIZEABLE * len(sample.y), max(group.rows for group in groups))
     sizeable = (group for group in groups if group.rows >= least)

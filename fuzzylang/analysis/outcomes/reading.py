@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -19,7 +18,7 @@ from fuzzylang.tables.numbers import BLANKS, Floats, plain_number
 from fuzzylang.tables.style import Style
 from fuzzylang.tables.table import Batch, Table
 
-Kind = OutcomeKind | Literal["binary", "classes", "numbers"]
+Kind = OutcomeKind
 Mask = NDArray[np.bool_]
 
 MOST_CLASSES = 50
@@ -116,7 +115,7 @@ def read_outcomes(
     table: Table,
     batch: Batch,
     predicts: Predicts,
-    kind: Kind | None = None,
+    kind: OutcomeKind | None = None,
     classes: Sequence[str] = (),
 ) -> Outcomes:
     """The outcomes in `batch`, which is the whole of `table` or at least of this column.
@@ -125,9 +124,9 @@ def read_outcomes(
     `kind`: two values are binary, numbers are numbers, and the rest are classes in sorted order.
     """
     column = _OutcomeColumn(table, batch, predicts)
-    if predicts.bad or predicts.good or kind == OutcomeKind.BINARY:
+    if predicts.bad or predicts.good or kind is OutcomeKind.BINARY:
         return column.binary()
-    if classes or kind == OutcomeKind.CLASSES:
+    if classes or kind is OutcomeKind.CLASSES:
         return column.classes(classes)
     if kind is None and len(column.spellings) <= 2:
         return column.binary()

@@ -163,8 +163,7 @@ class Sample:
         return tuple(zip(goods[kept].tolist(), bads[kept].tolist(), strict=True))
 
     def bands(self) -> tuple[Band, ...]:
-        """The measured rows in tenths by risk. Equal results stay together, so there may be
-        fewer."""
+        """The measured rows in tenths by risk, or fewer, since equal results stay together."""
         if self.kind.has_classes:
             return ()
         cuts = self._quantiles(np.arange(1, _BANDS) / _BANDS)

@@ -21,8 +21,7 @@ class RuleFate:
 
 
 def fates(observed: Observed, old: RuleBase, new: RuleBase) -> list[RuleFate]:
-    """What became of each rule, in a file whose rules were refitted or added to but not
-    reordered."""
+    """What became of each rule, where rules were refitted or added but not reordered."""
     names = {rule.name for rule in old.rules}
     remaining, found = iter(old.rules), []
     counts = supports(replace(observed, scored=observed.rescored(new)), new)

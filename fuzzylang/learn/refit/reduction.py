@@ -166,8 +166,7 @@ class _Reducer:
         return sorted(left, key=lambda at: costs.get(at, 0.0))
 
     def _try(self, going: list[int], guess: Floats, into: str = "") -> bool:
-        """Take these rules out if the loss and the safety checks allow. True if the loss forbids
-        it."""
+        """Take these rules out if the loss and `safety` allow. True if the loss forbids it."""
         values = with_values(guess, np.zeros_like(guess), going)
         if refine.cost(self.refit, values) == np.inf:
             return False
@@ -203,8 +202,7 @@ class _Reducer:
         return np.setdiff1d(self.refit.free, list(self.gone)).astype(np.intp)
 
     def _losses(self, values: Floats) -> Floats:
-        """The loss plus the standard error of its change, on the rows that choose and that
-        check."""
+        """The loss plus its change's standard error, on the choosing and the checking rows."""
         loss, before, after = self.problem.loss, self.refit.before, self.refit.scores(values)
         moves = loss.slopes(before)[0] * (after - before)
         return np.array([loss.take(r)(after[r]) + np.linalg.norm(moves[r]) for r in self.sides])
@@ -213,8 +211,7 @@ class _Reducer:
 def _strengths(
     parameters: list[Parameter], rule_weights: dict[nodes.Rule, Parameter]
 ) -> dict[nodes.Rule, Parameter]:
-    """The number that scales each unlocked rule: its points if it only adds those, or its
-    weight."""
+    """The number that scales each free rule: its points if it only adds those, or its weight."""
     amounts = {parameter.places[0].span: parameter for parameter in parameters if parameter.places}
     return {
         rule: amounts.get(rule.conclusions[0].value.span, weighing) if _adds(rule) else weighing

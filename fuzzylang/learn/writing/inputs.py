@@ -69,8 +69,7 @@ def _codes(feature: Feature) -> Iterator[float | str]:
 
 
 def _gaps(feature: Feature) -> Iterator[str]:
-    """The `when` lines for blanks, codes and values outside. With none, such a row is not
-    scored."""
+    """The `when` lines for blanks, codes and values outside. With none, those go unscored."""
     blank_fill = feature.fill if feature.blank_fill is None else feature.blank_fill
     if feature.scores_blanks:
         yield f"when missing use {value_text(blank_fill, feature)}"

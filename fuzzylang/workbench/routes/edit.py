@@ -32,8 +32,7 @@ def contents(folder: Folder, ask: Work) -> object:
 
 
 def drawing(folder: Folder, ask: OfVariable) -> object:
-    """A variable's terms over the data, or alone if the table cannot be used (`effect` says
-    why)."""
+    """A variable's terms over the data, or alone if the table is unusable (`effect` says why)."""
     rules = ask.rules(folder)
     with suppress(FuzzyError, OSError):
         return portfolio(folder, ask, rules).drawing(rules, ask.variable, ends=ask.ends)

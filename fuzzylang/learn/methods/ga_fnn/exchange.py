@@ -47,8 +47,7 @@ class Exchange:
         return rules
 
     def _exchanged(self, rules: list[Candidate]) -> list[Candidate]:
-        """One step: replace or drop the first rule and move it to the back; add one if there is
-        room."""
+        """Replace or drop the first rule, move it to the back, and add one if there is room."""
         if rules:
             first, *others = rules
             offers = [first, *self._neighbours(first.premise, others)]

@@ -69,8 +69,7 @@ def _filling(
     lets: Sequence[Derived],
     rules: Sequence[tuple[Condition, float]],
 ) -> Filling:
-    """The fill that comes nearest to the cap without beating it, or else needs the least
-    penalty."""
+    """The best fill that keeps to the cap, or else the one that needs the least penalty."""
     values, shares, middle = _known_values(feature)
     known = _harm(feature, values, sample, lets, rules, blank=False)
     least = np.maximum(shares @ known, -np.inf if feature.values else known[values == middle][0])

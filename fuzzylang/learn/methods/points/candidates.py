@@ -80,8 +80,7 @@ def _graded_in_use(name: str, used: list[FittedClause]) -> list[FittedClause]:
 def graded(
     space: RuleSpace, binned: Binned, residuals: Floats, unexplained: Floats
 ) -> tuple[float, FittedClause]:
-    """The gain and the clause of a term that grades every category, from 0 for the least effect to
-    1 for the greatest."""
+    """The gain and the clause of a term that grades each category, from 0 to 1, by effect."""
     values = binned.blank
     merge = np.column_stack(
         [np.eye(values), np.tile(binned.known_shares, (binned.size - values, 1)).T]

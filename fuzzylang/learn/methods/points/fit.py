@@ -162,8 +162,7 @@ def _sample(train: TrainingSet) -> Rows:
 def _model(
     conditions: Sequence[Condition], points: Floats, base: float, effects: Sequence[float]
 ) -> FittedModel:
-    """The fitted model, with single clauses before products and the most influential features
-    first.
+    """The fitted model: single clauses and then products, the most influential first.
 
     Points for `NOT a AND NOT b` are written as their opposite for `a OR b`.
     """

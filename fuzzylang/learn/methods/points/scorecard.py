@@ -164,8 +164,7 @@ class RuleSpace:
     def fit(
         self, conditions: Sequence[Condition], strengths: Floats, start: Floats, steps: int = 25
     ) -> "Scorecard":
-        """A scorecard of these rules with their best points. The first, with no clauses, is the
-        base."""
+        """These rules with their best points. The first, with no clauses, is the base."""
         full = np.array([self.ridge(condition) for condition in conditions])
         signs = np.array([self.signs.of(condition) for condition in conditions])
         points = start

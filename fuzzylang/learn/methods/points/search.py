@@ -106,8 +106,7 @@ def _without_idle_turns(card: Scorecard) -> Scorecard:
 
 
 def _held_out_likelihoods(card: Scorecard, subsets: Sequence[np.ndarray]) -> list[float]:
-    """The cross-validated log-likelihood of each subset of the rules, on a quadratic model of the
-    loss."""
+    """Each subset's cross-validated log-likelihood, on a quadratic model of the loss."""
     train, (residual, curvature) = card.space.train, card.slopes
     fold = folds(train.loss.y, train.groups, FOLDS, train.seed)
     parts = [fold == each for each in range(FOLDS)]

@@ -134,8 +134,7 @@ class Adapter:
         rows: Rows,
         prior: Prior,
     ) -> Source:
-        """The file with the offered rules and all conclusions refitted. A new rule that ends with
-        no effect is left out."""
+        """The file with the offered rules, refitted, less any new rule that has no effect."""
         base, names = additions.with_rules(
             self.base, self.observed.fitted_output, self.training, offers, lets
         )

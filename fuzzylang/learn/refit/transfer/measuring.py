@@ -50,8 +50,7 @@ def cross_validated(
 
 
 def _from_scratch(seen: TrainingSet, unseen: TrainingSet) -> Floats:
-    """The scores of the `unseen` rows by a scorecard learned on the `seen`, from the same
-    inputs."""
+    """The `unseen` rows' scores by a scorecard learned on the `seen`, from the same inputs."""
     if not seen.features:
         return np.full(len(unseen.groups), seen.loss.level)
     model = points.fit(replace(seen, max_rules=points.MAX_RULES), points.PointsSettings())
