@@ -115,15 +115,13 @@ class Kernel:
     def bound(self, arrays: Sequence[Floats], rows: int) -> Callable[[], object]:
         """A call on `arrays`, for `reads` and then `writes`, which the caller must keep alive.
 
-        Machine code checks nothing, so this does.
+        So must it the kernel, whose code is freed with it. That code checks nothing, so this does.
         """
         fit = all(a.shape == (rows,) and a.dtype == float and a.flags.c_contiguous for a in arrays)
         if not fit or rows < LANES or len(arrays) != len(self.reads) + len(self.writes):
             raise ValueError("the kernel needs a full, contiguous array of floats for each value")
         addresses = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays))
-        call = partial(self._function, addresses, rows - LANES)
-        call.__dict__["kernel"] = self  # whose machine code is freed with it
-        return call
+        return partial(self._function, addresses, rows - LANES)
 
     def _source(
         self, steps: Sequence[Step], indices: Sequence[int], safe: Sequence[bool]

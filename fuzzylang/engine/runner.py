@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylang.engine.bounds import Bounds, specialised
+from fuzzylang.engine.lookups import Lookup
 from fuzzylang.engine.plan import Floats, Key, Plan
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ _ROWS_TO_COMPILE = 50_000
 _WORK_TO_COMPILE = 1e8
 # On one row, Python runs this many steps in the time that it takes to call machine code.
 _STEPS_TO_COMPILE = 100
+# A shorter plan pays if it keeps at most this share of the steps, and fits this share of the rows.
+_MOST_STEPS_KEPT, _FEWEST_ROWS_FITTING = 0.9, 0.99
+_SAMPLE_ROWS = 1_000
 
 _BLOCK_ROWS = 16_384
 _BLOCK_VALUES = 4_000_000
@@ -31,8 +35,8 @@ _CACHED_VALUES = 400_000
 class Runner(Generic[Key]):
     """Small jobs never wait for the compiler. The results are the same with it and without.
 
-    `usual` has bounds that the inputs of most rows keep within. A large job runs a shorter plan
-    that relies on them, and then the whole plan on the other rows.
+    `usual` has bounds that most rows' inputs should keep within. Where it pays, a large job runs a
+    shorter plan that relies on them, and then the whole plan on the other rows.
     """
 
     def __init__(
@@ -40,7 +44,8 @@ class Runner(Generic[Key]):
     ) -> None:
         self.plan = plan.inlined()
         self._jobs = jobs or os.cpu_count() or 1
-        self._usual = usual
+        self._usual = usual or {}
+        self._shortens: bool | None = None
         self._rows_seen = 0
         self._row_lock = Lock()
 
@@ -51,7 +56,11 @@ class Runner(Generic[Key]):
     def __call__(self, columns: Mapping[str, Floats], rows: int) -> dict[Key, Floats]:
         self._rows_seen += rows
         enough = max(_ROWS_TO_COMPILE, _WORK_TO_COMPILE / (len(self.plan.steps) or 1))
-        compiled = self._for_large_jobs if self._rows_seen >= enough else None
+        large = rows > 0 and self._rows_seen >= enough
+        if large and self._shortens is None:
+            self._shortens = self._shortening_pays(columns, rows)
+        short = self._compiled_short if large and self._shortens else None
+        compiled = short or (self._compiled if large else None)
         size = self._block_rows(rows, (compiled or self.plan).width)
         results = {key: np.empty(rows) for key in self.plan.results}
         unusual: list[NDArray[np.intp]] = []
@@ -64,7 +73,7 @@ class Runner(Generic[Key]):
                     values = compiled.run_block(block, stop - start)
                 else:
                     values = self.plan.run_block(block)
-                if compiled and self._usual and not np.all(fits := values.pop()):
+                if short and not np.all(fits := values.pop()):
                     unusual.append(start + np.flatnonzero(fits == 0))
                 for result, value in zip(results.values(), values, strict=True):
                     np.add(value, 0.0, out=result[start:stop])  # adding 0 turns -0 into 0
@@ -83,6 +92,19 @@ class Runner(Generic[Key]):
                 result[places] = redone[key]
         return results
 
+    def _shortening_pays(self, columns: Mapping[str, Floats], rows: int) -> bool:
+        """Whether the shorter plan saves enough steps, and fits enough of a sample of the rows.
+
+        A numerical method outweighs any saving, and must not get the nonsense of an unusual row.
+        """
+        steps = self.plan.steps
+        numerical = any(step.op == "call" and not isinstance(step.detail, Lookup) for step in steps)
+        if numerical or not self._usual or len(self._short.steps) > _MOST_STEPS_KEPT * len(steps):
+            return False
+        sample = {name: column[:: rows // _SAMPLE_ROWS + 1] for name, column in columns.items()}
+        with np.errstate(all="ignore"):
+            return bool(np.mean(self._short.run_block(sample)[-1]) >= _FEWEST_ROWS_FITTING)
+
     def _block_rows(self, rows: int, width: int) -> int:
         """Threads wait for each other between blocks, so a job with few values alive at once gets
         larger blocks, as long as every thread has several."""
@@ -96,15 +118,21 @@ class Runner(Generic[Key]):
 
     @cached_property
     def _for_one_row(self) -> Callable[[Mapping[str, float]], list[float]]:
-        if len(self.plan.steps) > _STEPS_TO_COMPILE and (code := compiled(self.plan)):
-            return code.for_one_row()
+        if len(self.plan.steps) > _STEPS_TO_COMPILE and self._compiled:
+            return self._compiled.for_one_row()
         return lambda row: list(self.plan.run_row(row).values())
 
     @cached_property
-    def _for_large_jobs(self) -> "Compiled | None":
-        if self._usual:
-            return compiled(specialised(self.plan, self._usual), self._usual)
+    def _compiled(self) -> "Compiled | None":
         return compiled(self.plan)
+
+    @cached_property
+    def _short(self) -> Plan[object]:
+        return specialised(self.plan, self._usual)
+
+    @cached_property
+    def _compiled_short(self) -> "Compiled | None":
+        return compiled(self._short, self._usual)
 
     @cached_property
     def _for_any_row(self) -> "Runner[Key]":

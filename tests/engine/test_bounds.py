@@ -71,3 +71,21 @@ def test_a_side_beyond_the_range_is_not_worked_out():
     whole = graph.plan(graph.results)
     short = specialised(whole, usual_cells(rules.base))
     assert [[step.op for step in plan.steps].count("divide") for plan in (whole, short)] == [2, 1]
+
+
+@pytest.mark.parametrize("every", [1, 7, 5_003])
+def test_a_large_job_stops_each_unusual_row_however_many_there_are(every):
+    rules = fuzzylang.parse(
+        "input x\n    range 0 to 10\n    high = rising(0, 8)\n"
+        "output y using points\nIF x IS high THEN y += 16\n"
+    )
+    x = np.random.default_rng(0).uniform(0, 10, 60_000)
+    expected, statuses = np.minimum(2 * x, 16), np.full(len(x), "ok", object)
+    odd = slice(1, None, every)
+    x[odd] = np.resize([math.nan, -0.001, 11, math.inf], len(x[odd]))
+    statuses[odd] = np.resize(["missing", "outside", "outside", "invalid"], len(x[odd]))
+    expected[odd] = math.nan
+    rules.scorer.expect(1e9)
+    found = rules.infer({"x": x})
+    np.testing.assert_array_equal(found["y"], expected)
+    assert found["status"].tolist() == statuses.tolist()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import fuzzylang
+from fuzzylang.engine.bounds import specialised
 from fuzzylang.engine.compiled import Compiled
 from fuzzylang.engine.readings import usual_cells
 from fuzzylang.engine.runner import Runner
@@ -44,9 +45,10 @@ def assert_same_bits_every_way(rules, applicants):
     with np.errstate(all="ignore"):
         whole = bits(plan.run_block(columns))
         assert bits(Compiled(inlined).run_block(columns, rows)) == whole
-    shortened = Runner(plan, usual=usual_cells(rules.base))
-    shortened.expect(1e9)
-    assert bits(shortened(columns, rows).values()) == whole
+        usual = usual_cells(rules.base)
+        *short, fits = Compiled(specialised(inlined, usual), usual).run_block(columns, rows)
+        pairs = zip(short, plan.run_block(columns), strict=True)
+        assert bits(np.where(fits, *pair) for pair in pairs) == whole
     backwards = Runner(plan)({name: cells[::-1] for name, cells in columns.items()}, rows)
     assert bits(result[::-1] for result in backwards.values()) == whole
     alone = [
