@@ -10,7 +10,6 @@ from fuzzylang.syntax import nodes
 from fuzzylang.tables.numbers import Floats
 
 _FAR = 10  # times the largest number that the rules compare the input with
-_LARGEST_SHARE = 2.0  # where the rules go no further than 100%, a 5 is likelier 5% than 500%
 
 
 def written_in_percent(base: RuleBase) -> list[tuple[Input, float]]:
@@ -42,8 +41,7 @@ def written_in_percent(base: RuleBase) -> list[tuple[Input, float]]:
 
 def likely_limit(largest: float) -> float:
     """The size past which a value is likely a percentage that has lost its sign."""
-    limit = max(_FAR * largest, 1.0)
-    return min(limit, _LARGEST_SHARE) if largest <= 1 else limit
+    return max(_FAR * largest, 1.0)
 
 
 def refuse_whole_percentages(source: str, input: Input, largest: float, values: Floats) -> None:

@@ -269,11 +269,11 @@ def test_a_percentage_without_its_sign_is_not_scored():
         "input x\n    missing codes 99\n    when missing use 0\n    high = rising(20%, 60%)\n"
         "output y using points\nIF x IS high THEN y += 10"
     )
-    table = "(VALUES (0.4), (1.5), (5), (22.5), (99)) AS rows(x)"
+    table = "(VALUES (0.4), (2.5), (22.5), (99)) AS rows(x)"
     with duckdb.connect() as database:
         database.sql(f"CREATE TABLE applicants AS FROM {table}")
         found = database.sql(rules.to_sql()).select("y, status").fetchall()
-    assert found == [(pytest.approx(5), "ok"), (10, "ok"), *[(None, "invalid")] * 2, (0, "ok")]
+    assert found == [(pytest.approx(5), "ok"), (10, "ok"), (None, "invalid"), (0, "ok")]
 
 
 GARBLED = [

@@ -133,12 +133,6 @@ def test_whole_percentages_against_terms_in_percent_stop(infer):
     assert infer("x\n900%\n", rules=PERCENT.format("")).ys == [-10]
 
 
-def test_small_percentages_stop_unless_the_rules_expect_ratios_above_one(infer):
-    rules, data = "input x\noutput y using points\nIF x > {} THEN y -= 10\n", "x\n5\n3.5\n1\n"
-    assert "scale 0.01" in infer(data, rules=rules.format("60%")).stderr
-    assert infer(data, rules=rules.format("120%")).ys == [-10, -10, 0]
-
-
 def test_dates_in_one_order(infer):
     data = "id,x\na,03/04/2011\nb,31/12/2011\nc,30/01/2011\nd,12/31/2011\n"
     result = infer(data, rules=MONTH)
