@@ -155,6 +155,13 @@ def test_new_nines_are_not_scored_beside_a_code_that_is():
     assert np.isnan(scores[:2]).all() and np.isfinite(scores[2:]).all()
 
 
+def test_nines_among_real_amounts_are_not_scored_as_another_code():
+    income = np.where(D < 0.1, -9, (10_000 * 500**A).round())
+    frame = table(2 * A - 1, income=income, b=B)
+    scores = curve(fit(frame), frame, "income", [999_998, 999_999, 1_000_000], rows=1)
+    assert scores[1] == pytest.approx(scores[[0, 2]].mean(), abs=1e-3)
+
+
 def test_a_ratio_of_amounts_is_found_and_its_columns_keep_their_directions():
     income = (1_000 * 30**A).round()
     debt, truth = (income * 0.1 * 8**B).round(), 5 * B - 3

@@ -57,15 +57,21 @@ def _valid_cells(feature: Feature) -> Iterator[str]:
 def _codes(feature: Feature) -> Iterator[float | str]:
     """The missing codes to declare. One that no training row held is left to the range to refuse.
 
-    A run of nines inside the range is declared, so that it is never taken for an amount.
+    A run of nines inside the range is declared, so that it is never taken for an amount. Beside
+    codes that are scored it would be scored too, so there it is left to the range.
     """
     low, high = feature.limits or (-np.inf, np.inf)
     for place, code in enumerate(feature.codes):
         if isinstance(code, str) or low <= code <= high or np.any(feature.code == place):
             yield code
-    if feature.limits and not feature.accepts_all:
+    if feature.limits and not feature.accepts_all and not _has_codes(feature):
         unseen = unseen_codes(feature.x[~feature.missing], feature.limits)
         yield from (code for code in unseen if code not in feature.codes)
+
+
+def _has_codes(feature: Feature) -> bool:
+    """Whether some training row held a special code."""
+    return feature.code is not None and bool((feature.code >= 0).any())
 
 
 def _gaps(feature: Feature) -> Iterator[str]:
@@ -73,7 +79,7 @@ def _gaps(feature: Feature) -> Iterator[str]:
     blank_fill = feature.fill if feature.blank_fill is None else feature.blank_fill
     if feature.scores_blanks:
         yield f"when missing use {value_text(blank_fill, feature)}"
-    coded = feature.code is not None and (feature.code >= 0).any()
+    coded = _has_codes(feature)
     if coded and (not feature.scores_blanks or blank_fill != feature.fill):
         yield f"when code use {value_text(feature.fill, feature)}"
     declared = any(not isinstance(code, str) for code in _codes(feature))
