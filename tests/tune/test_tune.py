@@ -143,8 +143,9 @@ def test_an_edit_may_not_let_a_blank_beat_the_average():
     assert "a blank `income` would do better" in safety.objection(edited.base.source)
 
 
-def test_the_header_of_a_learned_file_stays_true():
-    text = "# Learned from 900 rows.\n# Held out (100 rows): AUC 0.9999\n"
+@pytest.mark.parametrize("origin", ["Learned from", "Transferred to"])
+def test_the_header_of_a_fitted_file_stays_true(origin):
+    text = f"# {origin} 900 rows.\n# Held out (100 rows): AUC 0.9999\n"
     text += "# Training table: 900 rows, fingerprint 0123abcd\n\n" + MILD
     result = tuned(text, DATA)
     assert held_out(result.base).figures["auc"] == pytest.approx(

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylang.analysis.provenance import is_training_table
-from fuzzylang.learn.refit.header import is_learned, with_record
+from fuzzylang.learn.refit.header import has_record, with_record
 from fuzzylang.learn.refit.level import level_shift
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.learn.refit.results import Tuned
@@ -29,7 +29,7 @@ def tune(base: RuleBase, table: Table, settings: TuneSettings, progress: Progres
     notes, edited = list(found.notes), found.base
     if is_training_table(base, table):
         notes.append("the file was fitted to this table before, so no row is truly held out")
-    if found.changed and is_learned(base):
+    if found.changed and has_record(base):
         held_out = found.comparison.held_out
         verb = "Recalibrated" if settings.only else "Tuned"
         record = f"{verb} on {len(observed.usable) - held_out:,} rows."
