@@ -12,7 +12,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.editing.criteria import matching
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scorer
@@ -111,7 +110,7 @@ class ScoredTable:
             parts.append(beside(batch, scored.frame(extras)))
             for what, places in _remarked(scored):
                 remarked[what].append(places + rows)
-            self._unscored += int((~has_result(scored.scores)).sum())
+            self._unscored += int((~scored.scores.scored).sum())
             rows += len(batch)
             advance(f"scoring: {counted(rows, 'row')}", batch.done)
         self._batch = joined(parts)

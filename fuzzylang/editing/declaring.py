@@ -128,16 +128,12 @@ def add_above(source: Source, statement: nodes.Statement, lines: Sequence[str]) 
     while first > 1 and source.line(first - 1).startswith("#"):
         first -= 1
     start = source.line_starts[(first if first > 1 else own) - 1]
-    return Edit(Span(start, start), "".join(line + _newline(source) for line in lines))
+    return Edit(Span(start, start), "".join(line + source.newline for line in lines))
 
 
 def add_at_end(source: Source, lines: Sequence[str]) -> Edit:
     """New lines at the end of the file, after a blank line."""
-    newline, end = _newline(source), len(source.text)
+    newline, end = source.newline, len(source.text)
     ended = source.text[len(source.text.rstrip()) :].count("\n")
     gap = newline * max(2 - ended, 0) if source.text.strip("\ufeff \r\n") else ""
     return Edit(Span(end, end), gap + "".join(line + newline for line in lines))
-
-
-def _newline(source: Source) -> str:
-    return "\r\n" if "\r\n" in source.text else "\n"

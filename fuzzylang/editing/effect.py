@@ -17,7 +17,6 @@ from fuzzylang.analysis.outcomes.ranking import (
     known_sign,
 )
 from fuzzylang.analysis.outcomes.reading import Mask
-from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.analysis.records import known
 from fuzzylang.editing.cached_table import CachedTable
 from fuzzylang.engine.plan import Floats
@@ -118,7 +117,7 @@ class Version:
     def figures(self) -> VersionFigures:
         measured = ~np.isnan(self.bad + self.risk)
         return VersionFigures(
-            unscored=int((~has_result(self.scored.scores)).sum()),
+            unscored=int((~self.scored.scores.scored).sum()),
             approval_rate=None
             if self.approved is None
             else known(metrics.mean(self.approved.astype(float))),

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.editing.cached_table import CachedTable
 from fuzzylang.editing.effect import Version
 from fuzzylang.engine.scorer import Scorer
@@ -23,7 +22,7 @@ class RuleFiring:
 
 def rule_firings(cached: CachedTable, scorer: Scorer, version: Version) -> list[RuleFiring]:
     """How often each rule fires, in file order. A rule is judged by its first conclusion."""
-    base, scored = scorer.base, has_result(version.scored.scores)
+    base, scored = scorer.base, version.scored.scores.scored
     strengths = {
         (id(firing.rule), output): firing.strength
         for output, firings in scorer.graph.firings.items()

@@ -29,6 +29,11 @@ class Scores:
     remarks: list[Remarks]
     pattern: NDArray[np.uint32]
 
+    @property
+    def scored(self) -> NDArray[np.bool_]:
+        """Which rows have a result."""
+        return np.array([remarks.scored for remarks in self.remarks], dtype=bool)[self.pattern]
+
 
 class Scorer:
     """A rule base, compiled once. Cells are encoded as `readings.read_input` describes.

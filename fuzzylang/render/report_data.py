@@ -8,7 +8,6 @@ import numpy as np
 
 from fuzzylang.analysis.outcomes.cutoff_records import StrategyRow
 from fuzzylang.analysis.outcomes.records import Evaluation
-from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.analysis.search.breakpoints import Breakpoints
 from fuzzylang.analysis.search.probes import cells_of
 from fuzzylang.engine.plan import Floats
@@ -89,7 +88,7 @@ class ReportData:
     @cached_property
     def scored_rows(self) -> Any:
         """The places of the rows that are scored."""
-        return np.flatnonzero(has_result(self.scored.scores) if self.scored else [])
+        return np.flatnonzero(self.scored.scores.scored if self.scored else [])
 
     @cached_property
     def applicants(self) -> tuple[dict[str, Floats], str]:

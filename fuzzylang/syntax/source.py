@@ -53,6 +53,11 @@ class Source:
         text = self.text.replace("\r\n", "\n")
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
+    @property
+    def newline(self) -> str:
+        """The line ending for lines that are added to this text."""
+        return "\r\n" if "\r\n" in self.text else "\n"
+
     @cached_property
     def line_starts(self) -> list[int]:
         first = int(self.text.startswith("\ufeff"))

@@ -9,7 +9,6 @@ import numpy as np
 from fuzzylang.analysis.diff.file_pair import FilePair
 from fuzzylang.analysis.outcomes.ranking import decision_output, is_probability
 from fuzzylang.analysis.outcomes.reading import Mask
-from fuzzylang.analysis.outcomes.sample import has_result
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scores
 from fuzzylang.model.operators import TOLERANCE
@@ -52,7 +51,7 @@ class ResultPair:
     def __init__(self, old: RuleBase, before: Scores, new: RuleBase, after: Scores) -> None:
         shared = _shared_outputs(old, new)
         self.outputs = {now.name: pair_output(was, before, now, after) for was, now in shared}
-        was_scored, now_scored = has_result(before), has_result(after)
+        was_scored, now_scored = before.scored, after.scored
         self.gained, self.lost = now_scored & ~was_scored, was_scored & ~now_scored
         # With no output in common, no row is as it was.
         self.changed = np.full(len(after.pattern), not shared)

@@ -17,7 +17,8 @@ __all__ = ["Explainer", "Explanation"]
 
 
 class Explainer:
-    """Reasons and changes are about `output`, or else about the file's last results."""
+    """Explains applicants' results. Reasons and changes are about `output` if it is given, and
+    otherwise about the file's last results."""
 
     def __init__(self, scorer: Scorer, output: str | None = None) -> None:
         self.scorer, self.base = scorer, scorer.base
@@ -63,7 +64,7 @@ class Explainer:
         )
 
     def _in_reading_order(self) -> list[Output]:
-        """File order, but that an output waits for those that it reads."""
+        """The outputs in file order, except that each comes after those that it reads."""
         places = {name: place for place, name in enumerate(self.base.variables)}
         steps = {name: step for step, name in enumerate(self.base.order)}
         for name in self.base.order:

@@ -69,7 +69,7 @@ def typed_values(base: RuleBase, typed: Mapping[str, object]) -> dict[str, objec
 
 
 def from_row(base: RuleBase, table: Table, row: int) -> ApplicantCells:
-    """1 is the first row under the header."""
+    """The applicant in a row of the table, where 1 is the first row under the header."""
     encoder, rows = Encoder(base, table), 0
     encoder.check_percentages()
     for start, batch in _numbered(table):

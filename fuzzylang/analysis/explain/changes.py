@@ -57,10 +57,10 @@ class _ChangeSearch:
         breakpoints: Breakpoints,
     ) -> None:
         self.scorer, self.applicant, self.decision, self.fact = scorer, applicant, decision, fact
-        self.codes = [code for code in fact.missing_codes if not isinstance(code, str)]
+        self.codes = fact.special_codes
         self.now = applicant.values[fact.name]
         self.result = scorer.score_row(applicant.values)[0][decision.name]
-        self.blank = math.isnan(self.now) or (not fact.values and self.now in self.codes)
+        self.blank = math.isnan(self.now) or self.now in self.codes
         seen = breakpoints.of(fact.name, fact.range or NO_ENDS)
         bends = [cell for cell, _ in fact.scale] if isinstance(fact.scale, tuple) else []
         self.places = np.union1d(cells_of(fact, seen), bends)
@@ -90,11 +90,11 @@ class _ChangeSearch:
     def _results(self, values: Floats) -> Floats:
         columns = {name: np.full(len(values), x) for name, x in self.applicant.values.items()}
         scores = self.scorer.score(columns | {self.fact.name: values}, len(values))
-        coded = np.isin(values, [] if self.fact.values else self.codes)
+        coded = np.isin(values, self.codes)
         return np.where(coded, np.nan, scores.outputs[self.decision.name])
 
     def _counts_things(self) -> bool:
-        """Whole numbers throughout: nobody can have 2.4 late payments."""
+        """Whether to suggest only whole numbers: nobody can have 2.4 late payments."""
         seen = np.r_[self.places, 0.0 if self.blank else self.now]
         whole = np.allclose(seen, seen.round(), rtol=1e-8, atol=1e-8) and np.ptp(seen) > 1.5
         share = words.is_share(self.scorer.base, self.fact)
@@ -112,7 +112,8 @@ class _ChangeSearch:
         return np.unique(np.r_[np.floor(values), np.ceil(values)] if self.whole else values)
 
     def _nearest(self, candidates: Floats, passes: Floats, goal: float) -> float:
-        """Of the values that pass, the nearest; for a blank, one next to those that do not."""
+        """The value nearest the applicant's that reaches the goal. For a blank, it is a value at
+        the edge of those that do."""
         start = self.now
         if self.blank:
             failing = candidates[np.logical_not(passes) & ~np.isin(candidates, self.codes)]

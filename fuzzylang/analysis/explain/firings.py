@@ -45,7 +45,10 @@ def fired_rules(graph: Graph, output: Output, at: Evaluate) -> list[FiredRule]:
 
 
 def levels(output: Output, rules: list[FiredRule]) -> dict[str, float]:
-    """A complex output's level is its support for a term less its opposition, or their modulus."""
+    """The height of each term of a Mamdani output, or the votes for each value of a `vote`.
+
+    For a complex output it is a term's support less its opposition, or their modulus.
+    """
     if not (output.kind.cuts_shapes or output.kind.counts_votes):
         return {}
     summed = output.kind.has_phases or output.kind.counts_votes

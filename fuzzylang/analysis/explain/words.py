@@ -84,7 +84,10 @@ def phase(amplitude: float, lag: float) -> PhaseEffect:
 
 
 def fact_treatment(base: RuleBase, fact: Fact, state: State, raw: float, value: float) -> str:
-    """`raw` is an input's cell as a number, or what a let's formula gave."""
+    """What was done to an input or a let, in words, such as "missing, so 0 is used".
+
+    `raw` is an input's cell as a number, or what a let's formula gave.
+    """
     if state == State.OK:
         scaled = isinstance(fact, Input) and fact.scale != 1.0
         low, high = fact.range if fact.range and fact.when_outside == "keep" else NO_ENDS
@@ -106,7 +109,7 @@ def fact_treatment(base: RuleBase, fact: Fact, state: State, raw: float, value: 
 def _lack(base: RuleBase, fact: Fact, raw: float) -> str:
     if not math.isfinite(raw):
         return "missing" if isinstance(fact, Input) else "the formula has no result"
-    if isinstance(fact, Input) and not fact.values and raw in fact.missing_codes:
+    if isinstance(fact, Input) and raw in fact.special_codes:
         return "a code for missing"
     return _outside(base, fact)
 

@@ -118,7 +118,7 @@ class CutoffLine:
     def _added(self, cutoff: float) -> edits.Edit:
         """The edit that adds a declining rule, and a decision if the file has none."""
         source, decision = self.base.source, self.decision
-        newline = "\r\n" if "\r\n" in source.text else "\n"
+        newline = source.newline
         failing = f"{spelling.name(self.name)} {'>' if self.sign > 0 else '<'}"
         named = all(rule.name is None or rule.name.text != "cutoff" for rule in self.base.rules)
         rule = f"{'cutoff: ' if named else ''}IF {failing} {spelling.number(cutoff)} THEN"

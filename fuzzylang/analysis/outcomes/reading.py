@@ -18,7 +18,6 @@ from fuzzylang.tables.numbers import BLANKS, Floats, plain_number
 from fuzzylang.tables.style import Style
 from fuzzylang.tables.table import Batch, Table
 
-Kind = OutcomeKind
 Mask = NDArray[np.bool_]
 
 MOST_CLASSES = 50

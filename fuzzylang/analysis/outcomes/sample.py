@@ -14,7 +14,7 @@ from fuzzylang.analysis.outcomes.reading import Mask, Outcomes
 from fuzzylang.analysis.outcomes.records import Band, Figures, Slice
 from fuzzylang.analysis.records import known
 from fuzzylang.engine.plan import Floats
-from fuzzylang.engine.scorer import Scorer, Scores
+from fuzzylang.engine.scorer import Scorer
 from fuzzylang.model.operators import at_least
 from fuzzylang.model.rulebase import Output, RuleBase
 from fuzzylang.progress import advance
@@ -40,11 +40,6 @@ def read_columns(table: Table, columns: Iterable[str]) -> Batch:
         advance("reading", batch.done)
         parts.append(replace(batch, frame=batch.frame[kept]))
     return joined(parts)
-
-
-def has_result(scores: Scores) -> Mask:
-    """Which rows are scored."""
-    return np.asarray(np.array([remarks.scored for remarks in scores.remarks])[scores.pattern])
 
 
 def reading_remarks(*tables: Table | None) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ _TOLERANCE = 0.002
 
 
 class Substitutions:
-    """Scores some usable rows as they are, and again with one input changed."""
+    """Measures what giving every row one cell, such as a blank, would do to the result."""
 
     def __init__(self, base: RuleBase, observed: Observed) -> None:
         self._output, self._sign = observed.fitted_output.name, known_sign(observed.fitted_output)
@@ -28,7 +28,7 @@ class Substitutions:
         self._rows = len(rows)
 
     def gains(self, scorer: Scorer, cases: list[tuple[str, float]]) -> Iterator[float]:
-        """For each input and cell, how much better the rows with a known value would do with it."""
+        """For each input and cell, the mean gain in the result if known values became that cell."""
         if not cases:
             return
         as_they_are = scorer.score(self._cells, self._rows).outputs[self._output]
@@ -42,9 +42,10 @@ class Substitutions:
 
 
 class BlankCaps:
-    """Rows with a known value are scored as they are, and again with that value blank or unlisted.
+    """Limits on what a blank, or an unlisted category, may gain after an edit to `base`.
 
-    Where the second is no better on average under `base`, it must stay so.
+    Rows with a known value are scored as they are, and again with that value blank or unlisted. If
+    they do no better that way on average under `base`, an edit must not make them do better.
     """
 
     def __init__(self, base: RuleBase, observed: Observed) -> None:

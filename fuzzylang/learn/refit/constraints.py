@@ -45,21 +45,22 @@ def allowed_subset(items: Sequence[_Item], allowed: Callable[[list[_Item]], bool
 
 
 def with_values(values: Floats, others: Floats, places: Sequence[int]) -> Floats:
-    """The values, with the others at these places."""
+    """A copy of `values` that takes its entries at these places from `others`."""
     return np.where(np.isin(np.arange(len(values)), places), others, values)
 
 
 def watched(graph: Graph) -> dict[str, Value]:
-    """What `Constraints` needs of a graph: every result, and how many are lost or defaults."""
+    """The values that `Constraints` reads: each result, and a count of lost or default ones."""
     states = (graph.states[name] for name in graph.results)
     lost = sum((state >= State.DEFAULT) + 1.0 * (state > State.DEFAULT) for state in states)
     return {_LOST: lost, **graph.results}
 
 
 class Constraints:
-    """Call it with values. Only what held for the file's own values is required of them.
+    """A test of values for the parameters: calling it says whether they keep the file sound.
 
-    `traced` must give at least what `watched` picks. `start` has the file's own values.
+    Only what held for the file's own values, `start`, is required. `traced` must give at least the
+    values that `watched` picks.
     """
 
     def __init__(
@@ -79,11 +80,11 @@ class Constraints:
         self._traced = traced
         self._promises = [p for p in base.promises if p.variable.text in columns]
         self._probes = self._made_up(columns)
-        self._original_standing = self._standing(start)
+        self._held_at_start = self._what_holds(start)
 
     def __call__(self, values: Floats) -> bool:
         return self.terms_are_sound(values) and bool(
-            (self._standing(values) >= self._original_standing).all()
+            (self._what_holds(values) >= self._held_at_start).all()
         )
 
     def terms_are_sound(self, values: Floats) -> bool:
@@ -97,7 +98,8 @@ class Constraints:
         return terms_kept(variable, [(old, new) for old, new in pairs if old and new])
 
     def _made_up(self, columns: Columns) -> dict[str, Floats]:
-        """The tests' applicants; for each promise, sweeps of its input; then shuffled cells."""
+        """Applicants to try values on: the tests', sweeps of each promised input, and random
+        ones."""
         rng, probes = np.random.default_rng(0), {}
         for variable in self._base.inputs:
             cells = columns[variable.name]
@@ -115,8 +117,9 @@ class Constraints:
         rows = len(self._base.tests) + len(self._promises) * _SWEEPS * _STEPS + _MIXED
         return dict.fromkeys(columns, np.zeros(rows)) | probes
 
-    def _standing(self, values: Floats) -> Floats:
-        """A number for each promise, expectation and result, which falls if that is lost."""
+    def _what_holds(self, values: Floats) -> Floats:
+        """A number for each promise, expectation and applicant, which falls if the promise breaks,
+        the expectation fails or the applicant loses a result."""
         found = self._traced(values, self._probes)
         start, kept = len(self._base.tests), []
         for promise in self._promises:
@@ -169,8 +172,7 @@ def _order(shapes: Sequence[Shape], margin: float) -> Floats:
 
 def known_numbers(variable: Input, cells: Floats) -> Floats:
     """The cells that are neither blank, invalid nor a code for missing."""
-    codes = [code for code in variable.missing_codes if not isinstance(code, str)]
-    return cells[np.isfinite(cells) & ~np.isin(cells, codes)]
+    return cells[np.isfinite(cells) & ~np.isin(cells, variable.special_codes)]
 
 
 def _gaps(cover: Floats) -> int:

@@ -28,7 +28,8 @@ from fuzzylang.syntax import nodes
 
 @dataclass(frozen=True)
 class Cutoffs:
-    """`spreads` has each clause on a tunable number, with that number's standard deviation."""
+    """The cut-offs that decide a `first` output. `spreads` has each clause that tests a tunable
+    number, with that number's standard deviation."""
 
     output: Output
     spreads: Mapping[nodes.Node, float]
@@ -59,7 +60,7 @@ class _GradualRules:
         self._chances: dict[str, list[Value]] = {}
 
     def chances(self, output: Output) -> list[Value]:
-        """A rule decides as far as it holds and no rule above it does."""
+        """The probability of each value: a rule decides as far as it holds and none above does."""
         if output.name not in self._chances:
             chances: list[Value] = [0.0] * len(output.values)
             undecided: Value = 1.0

@@ -55,7 +55,7 @@ def with_comment(base: RuleBase, lines: list[str]) -> RuleBase:
     ]
     opening = _OPENING_COMMENT.match(text)
     assert opening
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = base.source.newline
     added = "".join(f"# {line}{newline}" for line in lines) + ("" if opening[1] else newline)
     changes.append(edits.Edit(Span(opening.end(), opening.end()), added))
     return build(edits.apply(base.source, changes))

@@ -137,7 +137,8 @@ class Objective:
             yield rows, problem.traced.slopes(key, values, columns, free, nudges)
 
     def _misfit(self, score: Floats) -> tuple[float, float]:
-        """Minus the log-likelihood, and its slope in the loss. A number's errors are normal."""
+        """Minus the log-likelihood, and its derivative with respect to the loss. Errors in
+        estimating a number are taken to be normal."""
         loss = self.loss(score)
         if self.loss.binary:
             return loss, 1.0
@@ -145,8 +146,9 @@ class Objective:
         return self.rows * math.log(variance) / 2, 1 / variance
 
     def _drifts(self, found: Mapping[str, Floats]) -> Iterator[tuple[float, str, Floats]]:
-        """How far each output's mean and standard deviation have moved, in units of the latter,
-        with the slope of that in each row's result."""
+        """How far each kept output's mean and standard deviation have moved, in standard
+        deviations. Each comes with the output's name, and its derivative with respect to each row's
+        result."""
         for name in self.problem.prediction.kept_scales:
             known = np.isfinite(self._before[name])
             share = self.loss.weight * known / (self.loss.weight @ known or 1.0)

@@ -29,8 +29,11 @@ FEWEST_ROWS, FEWEST_OF_EACH = 30, 5
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Observed:
-    """`usable` lists the rows with a result, an outcome and a weight. Rows with the same number in
-    `groups` stay on one side of every split."""
+    """A table scored by a rule file, with each row's outcome and weight.
+
+    `usable` lists the rows with a result, an outcome and a weight. Rows with the same number in
+    `groups` stay on one side of every split.
+    """
 
     table: Table
     scored: Scored
@@ -45,7 +48,10 @@ class Observed:
     def read(
         cls, base: RuleBase, table: Table, settings: RefitSettings, through_cutoffs: bool = False
     ) -> Self:
-        """Too few rows to learn from is an error. `through_cutoffs` is for `Prediction.of`."""
+        """Score the table and read its outcomes. Too few rows to learn from is an error.
+
+        `through_cutoffs` is passed to `Prediction.of`.
+        """
         target, weight, group = settings.stated, settings.weight, settings.group
         output, predicts = choose(base, target)
         others = [predicts.column, *filter(None, (weight, group))]
@@ -72,12 +78,13 @@ class Observed:
         return self.prediction.output
 
     def problem(self, base: RuleBase, parameters: Sequence[Parameter], rows: Rows) -> Problem:
-        """Fitting some usable rows, by this file or an edited one that has the same inputs."""
+        """The problem of fitting these rows, for this file or an edited one with the same
+        inputs."""
         y, weights = self.outcomes.y[rows], self.weights[rows]
         columns = {name: column[rows] for name, column in self.scored.inputs.items()}
         # Scaled so that they add up to the effective sample size.
         weights = weights * (weights.sum() / (weights @ weights))
-        loss = self.prediction.loss(y, weights, self.outcomes.kind == "binary")
+        loss = self.prediction.loss(y, weights, self.outcomes.kind.has_bad_rate)
         return Problem(base, self.prediction, parameters, columns | {CLASS: y}, loss)
 
     def scores(self, base: RuleBase, seen: Rows, unseen: Rows) -> Floats:
@@ -112,7 +119,7 @@ def _require_enough(table: Table, output: Output, outcomes: Outcomes, usable: Ro
         some_unscored = int((~np.isnan(outcomes.y)).sum()) > len(y)
         hint = "\n  hint: `infer` says why a row has no result" if some_unscored else ""
         raise FuzzyError(f"{found}; at least {FEWEST_ROWS} are needed{hint}")
-    if outcomes.kind == "binary" and min(y.sum(), len(y) - y.sum()) < FEWEST_OF_EACH:
+    if outcomes.kind.has_bad_rate and min(y.sum(), len(y) - y.sum()) < FEWEST_OF_EACH:
         raise FuzzyError(
             f"{found}, {int(y.sum()):,} of them bad; at least {FEWEST_OF_EACH} good and "
             f"{FEWEST_OF_EACH} bad are needed"

@@ -24,9 +24,10 @@ from fuzzylang.model.shapes import Shape
 
 
 class MovableTermsGraph(Graph):
-    """`written` has each Mamdani output whose terms hold symbols, as the file has it.
+    """A graph whose Mamdani output terms can be fitted.
 
-    Whether a row has a result is decided by the terms as they are written.
+    `written` has each output whose terms hold symbols, as the file has it. Whether a row has a
+    result is decided by the terms as they are written.
     """
 
     def __init__(

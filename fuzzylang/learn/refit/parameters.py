@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import cast
 
 from fuzzylang.analysis.outcomes.ranking import upstream
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.model.rulebase import Output, RuleBase, Term, Variable, fold
 from fuzzylang.model.shapes import Role, Singleton
 from fuzzylang.syntax import edits, nodes, spelling
@@ -55,7 +56,7 @@ class Parameter:
 
     @property
     def part(self) -> Hashable:
-        """The same for the numbers that a reviewer sees as one edit, such as those of one term."""
+        """A key shared by the numbers that a reviewer sees as one edit, such as one term's."""
         return self.owners, self.role is ParameterRole.WEIGHT
 
     def edits(self, source: Source, value: float) -> Iterator[edits.Edit]:
@@ -136,7 +137,7 @@ def find_parameters(base: RuleBase, output: Output, unwritten: bool = False) -> 
 def level_parameters(
     base: RuleBase, output: Output, parameters: Sequence[Parameter]
 ) -> list[Parameter]:
-    """Those that set the level of all results: a `base` or, where several rules always hold and
+    """The parameters that shift every result: a `base` or, where several rules always hold and
     balance one another, the weight of the first."""
     bases = [parameter for parameter in parameters if parameter.role is ParameterRole.BASE]
     rules = (rule for rule, _ in base.conclusions(output.name))
@@ -160,7 +161,7 @@ def _quoted_numbers(base: RuleBase) -> dict[Span, set[float]]:
 
 
 def _keeping_reasons_true(parameter: Parameter, quoted: dict[Span, set[float]]) -> Parameter:
-    """A breakpoint keeps to its side of a number that a reason quotes, as in "is above 40"."""
+    """The parameter, bounded so that it cannot cross a number that a reason quotes ("above 40")."""
     if parameter.role is not ParameterRole.BREAKPOINT:
         return parameter
     numbers = [number for owner in parameter.owners for number in quoted.get(owner, ())]
@@ -256,7 +257,7 @@ def _base(output: Output) -> Iterator[Parameter]:
     if not output.kind.adds_points:
         return
     label = f"{spelling.name(output.name)} base"
-    line = setting(output, "base")
+    line = settings_of(output).get("base")
     if not line:
         zero = _parameter(ParameterRole.BASE, label, output, output.node, nodes.Number(0.0))
         yield replace(zero, low=-math.inf, high=math.inf, places=(), unwritten=output.node)
@@ -265,7 +266,10 @@ def _base(output: Output) -> Iterator[Parameter]:
 
 
 def _of_rule(base: RuleBase, rule: nodes.Rule) -> Iterator[Parameter]:
-    """Points keep their sign, so that the rule's reason stays true. They need no weight as well."""
+    """A rule's parameters: the numbers that it concludes and, unless those are points, its weight.
+
+    Points keep their sign, so that the rule's reason stays true.
+    """
     needs_weight = False
     for conclusion in rule.conclusions:
         output, number = base.variables[conclusion.output.text], conclusion.value
@@ -288,8 +292,3 @@ def weight_parameter(base: RuleBase, rule: nodes.Rule) -> Parameter | None:
     output, label = base.variables[rule.conclusions[-1].output.text], rule_label(base, rule)
     weight = _parameter(ParameterRole.WEIGHT, f"{label} weight", output, rule, number)
     return weight if rule.weight else replace(weight, places=(), unwritten=rule)
-
-
-def setting(variable: Variable, key: str) -> nodes.Setting | None:
-    lines = (line for line in variable.node.lines if isinstance(line, nodes.Setting))
-    return next((line for line in lines if line.key == key), None)

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.ranking import (
     bad_probability,
     bad_sign,
@@ -14,7 +15,6 @@ from fuzzylang.analysis.outcomes.ranking import (
     last,
     upstream,
 )
-from fuzzylang.analysis.outcomes.reading import Kind
 from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.outputs import concluded_code
 from fuzzylang.errors import FuzzyError, listing, option
@@ -70,15 +70,18 @@ class Prediction:
     spread: float = 1.0
 
     @classmethod
-    def of(cls, scored: Scored, output: Output, kind: Kind, through_cutoffs: bool) -> Self:
-        """With `through_cutoffs`, classes are fitted through the cut-offs that give them."""
+    def of(cls, scored: Scored, output: Output, kind: OutcomeKind, through_cutoffs: bool) -> Self:
+        """Choose the output to fit, and how to read it as a prediction of this kind of outcome.
+
+        With `through_cutoffs`, classes are fitted through the cut-offs that give them.
+        """
         base, results = scored.encoder.base, scored.scores.outputs
         found = _fitted_outputs(base, output)
         names = tuple(each.name for each in found)
         fitted = found[0] if len(found) == 1 else output
-        if kind == "classes" and len(found) > 1 and _picks_likeliest(output, names, results):
+        if kind.has_classes and len(found) > 1 and _picks_likeliest(output, names, results):
             prediction = cls(output=output, form=PredictionForm.CLASS, chances=names)
-        elif kind == "classes" and through_cutoffs and not any(each.values for each in found):
+        elif kind.has_classes and through_cutoffs and not any(each.values for each in found):
             cutoffs = Cutoffs.of(base, output, scored.inputs)
             prediction = cls(output=fitted, form=PredictionForm.CLASS, cutoffs=cutoffs)
         elif len(found) > 1:
@@ -86,14 +89,14 @@ class Prediction:
             hint = f"add {option('output', 'NAME')} for the one that predicts the outcomes"
             raise FuzzyError(f"`{output.name}` follows from {sources}\n  hint: {hint}")
         elif fitted.values:
-            form = PredictionForm.VOTES if kind == "binary" else PredictionForm.CLASS
+            form = PredictionForm.VOTES if kind.has_bad_rate else PredictionForm.CLASS
             prediction = cls(output=fitted, form=form)
-        elif kind == "binary" and _has_probability(base, fitted, results):
+        elif kind.has_bad_rate and _has_probability(base, fitted, results):
             prediction = cls(output=fitted, form=PredictionForm.PROBABILITY)
-        elif kind == "numbers" and fitted is output:
+        elif kind.has_amounts and fitted is output:
             prediction = cls(output=fitted, form=PredictionForm.ESTIMATE)
         else:
-            needs_sign = kind == "binary" and fitted is output
+            needs_sign = kind.has_bad_rate and fitted is output
             prediction = cls(
                 output=fitted,
                 form=PredictionForm.CALIBRATED,
@@ -115,7 +118,8 @@ class Prediction:
         return _logit(self._share(graph, extras)) + 0.0 * result  # NaN where there is no result
 
     def loss(self, y: Floats, weight: Floats, binary: bool) -> Loss:
-        """For classes, a score is the log-odds of the row's true class, so its outcome is 1."""
+        """The loss to minimise. For classes a score is the log-odds of the row's true class, so
+        every outcome is 1."""
         if self.form is PredictionForm.CLASS:
             return Loss(np.ones_like(y), weight, True)
         return Loss(y, weight, binary)
@@ -195,7 +199,8 @@ def _has_probability(base: RuleBase, output: Output, results: Mapping[str, Float
 
 
 def _kept_scales(base: RuleBase, prediction: Prediction) -> tuple[str, ...]:
-    """A calibrated output, and any output on the way to the fitted one that others read too."""
+    """The outputs that must keep their mean and spread: a calibrated one, and any that the fitted
+    output follows from and that other outputs read too."""
     name = prediction.output.name
     end = prediction.cutoffs.output.name if prediction.cutoffs else name
     chain = upstream(base, end) | {end}

@@ -30,7 +30,7 @@ def cost(objective: Objective, values: Floats) -> float:
 
 
 def movable(problem: Problem) -> Rows:
-    """The values that the file's tests do not pin, as by expecting an exact result."""
+    """The places of the values that can move without failing one of the file's tests."""
 
     def pinned(index: int) -> bool:
         nudge = 1e-3 * problem.scale * (np.arange(len(problem.start)) == index)
@@ -51,7 +51,7 @@ def pinned_note(problem: Problem, free: Rows) -> list[str]:
 
 
 def promising(objective: Objective, among: Rows, most: int) -> Rows:
-    """So many of these places: those whose values would gain most when moved alone."""
+    """The `most` places, of those `among`, whose values would gain most when moved alone."""
     gradient, matrix = objective.quadratic(objective.problem.start, among)
     best = np.argsort(-(gradient**2) / matrix.diagonal(), kind="stable")[:most]
     return np.sort(among[best])
@@ -132,7 +132,11 @@ def _descend(objective: Objective, values: Floats, free: Rows, steps: int) -> Fl
 def _step(
     problem: Problem, values: Floats, free: Rows, gradient: Floats, matrix: Floats, reach: Floats
 ) -> Floats:
-    """The best step for a quadratic. `reach`, down and up, shrinks where a limit is met."""
+    """The values after one Gauss-Newton step, leaving out the moves that break a constraint.
+
+    `reach` has the longest step down and up for each value. It is shortened in place for a value
+    whose move was refused.
+    """
     scale, low, high = problem.scale[free], problem.low[free], problem.high[free]
     root = np.linalg.cholesky(matrix * np.outer(scale, scale) + 1e-9 * np.eye(len(free)))
     target = solve_triangular(root, -gradient * scale, lower=True)

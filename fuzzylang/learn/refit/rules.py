@@ -45,7 +45,7 @@ def without_rules(base: RuleBase, dropped: Collection[nodes.Rule]) -> Source:
 
 
 def open_to_new_rules(base: RuleBase, variable: Variable) -> bool:
-    """Whether a new rule may read it: it is not protected, nor worked out from what is."""
+    """Whether a new rule may read the variable: neither it nor any source of it is protected."""
     names = {variable.name} | upstream(base, variable.name)
     inputs = (each for name in names if isinstance(each := base.variables[name], Input))
     return not any(

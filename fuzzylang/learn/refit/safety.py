@@ -30,9 +30,10 @@ MOST_DRIFT = 0.05
 
 
 class SafetyCheck:
-    """Compares edits of `base` with it. `tolerated` are the codes of `check` that may appear.
+    """Says whether an edited file is worse than `base` in anything but its fit.
 
-    A score with `odds` follows the true bad rate even if that takes it past a cut-off.
+    `tolerated` are the codes of findings that `check` may newly give. A score with `odds` may
+    follow the true bad rate even if that takes it past a cut-off.
     """
 
     def __init__(
@@ -66,13 +67,13 @@ class SafetyCheck:
         return why
 
     def built(self, edited: Source) -> RuleBase:
-        """An edited file. A long one is slow to parse, so the last that was allowed is kept."""
+        """The edited file's rule base. The last one allowed is reused, since parsing is slow."""
         return (
             self._last_allowed if edited.text == self._last_allowed.source.text else build(edited)
         )
 
     def allowed(self, problem: Problem, values: Floats, notes: list[str]) -> Floats:
-        """The values, less any changes that will not do. The first few of those are noted."""
+        """The values with each unsafe change undone. The first few of those go into `notes`."""
 
         def objection(moved: list[int]) -> str | None:
             trial = with_values(problem.start, values, moved)
@@ -87,7 +88,8 @@ class SafetyCheck:
         return with_values(values, problem.start, refused)
 
     def _objections(self, base: RuleBase) -> Iterator[str]:
-        """The quickest to find come first."""
+        """Each way in which an edited file is worse than the original, the quickest to find
+        first."""
         yield from self._terms(base)
         scorer = Scorer(base)
         for failures, result in zip(self._failures, run_tests(scorer), strict=True):

@@ -30,7 +30,7 @@ class RefitSettings:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Self:
-        """Those of a call's keywords that are given, over any YAML file that `config` names."""
+        """Settings from a call's keywords, which override any YAML file that `config` names."""
         saved = read(Path(keywords["config"])) if keywords["config"] else {}
         given = {key: keywords[key] for key in keys(cls) if keywords[key] not in (None, ())}
         return build(cls, saved | given)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.engine.graph import Graph
 from fuzzylang.engine.plan import Key
 from fuzzylang.engine.readings import VariableValue
@@ -15,7 +16,7 @@ from fuzzylang.engine.status import State
 from fuzzylang.learn.arrays import Floats, Rows
 from fuzzylang.learn.fitting.gradients import TracedFunction, Tracer
 from fuzzylang.learn.refit.output_terms import MovableTermsGraph
-from fuzzylang.learn.refit.parameters import Parameter, setting, shape_numbers
+from fuzzylang.learn.refit.parameters import Parameter, shape_numbers
 from fuzzylang.model.primitives import Value
 from fuzzylang.model.rulebase import Input, Output, RuleBase, Term, Variable
 from fuzzylang.model.shapes import Shape
@@ -58,7 +59,7 @@ class TracedRules:
         self._prefers_nudges = bool(shaped) or self._steps >= _LONG_PLAN
 
     def __call__(self, values: Floats, columns: Columns) -> dict[str, Floats]:
-        """Once it has been called often it runs compiled, which gives the same bits."""
+        """The wanted results in each row. After many calls it is compiled, to the same results."""
         advance("fitting")  # every search comes here often, so this is where it can be cancelled
         self._calls += 1
         pays = self._calls > max(_CALLS_TO_COMPILE, _STEPS_TO_COMPILE / self._steps)
@@ -156,7 +157,7 @@ class _Substitution:
         }
         if not isinstance(variable, Output):
             return replace(variable, terms=terms)
-        line = setting(variable, "base")
+        line = settings_of(variable).get("base")
         place = line.arguments[0] if line else variable.node
         return replace(variable, terms=terms, base=self._symbols.get(place.span, variable.base))
 

@@ -44,7 +44,7 @@ class Reasons:
         return {name: Labels(self._series[name], places[k]) for name, k, _ in self._columns}
 
     def cells(self, row: Mapping[str, float]) -> dict[str, str | None]:
-        """The same columns for one row. It is meant for many calls, and so the first is slow."""
+        """The reason columns for one row. The first call is slow, so that later ones are quick."""
         places = self._run.one_row(row)
         return {name: texts[int(places[k])] for name, k, texts in self._columns}
 

@@ -19,7 +19,8 @@ _MOST_COMBINATIONS = 4096
 
 
 class Peak(NamedTuple):
-    """`unlimited` names the variables with which the value goes on rising without limit."""
+    """The highest value found, and where. `unlimited` names any variable that can raise it without
+    limit."""
 
     height: float
     point: dict[str, float]
@@ -29,7 +30,8 @@ class Peak(NamedTuple):
 def highest(
     tape: Tape, value: Value, choices: Mapping[str, Floats], variables: Mapping[str, Variable]
 ) -> Peak:
-    """Try every combination of choices, or a fixed sample of too many, and climb from the best."""
+    """The highest that a value can be. It tries every combination of the variables' choices, or a
+    fixed sample if there are too many, and climbs from the best."""
     plan, names = Plan.of(tape, {0: value}), list(choices)
 
     def heights(points: Floats) -> Floats:

@@ -38,8 +38,11 @@ def deciding(graph: Graph, output: Output) -> Iterator[tuple[Firing, Value, Valu
 
 
 def grounds(context: Context, output: Output) -> Grounds:
-    """A rule is adverse if a later one or the default is milder. Otherwise it is a reward, which
-    can be missed. The best value needs no reason."""
+    """Find which rules and earlier outputs are the grounds for a `first` output's result.
+
+    A rule is adverse if a later one or the default is milder. Otherwise it is a reward, which can
+    be missed. The best value needs no reason.
+    """
     found = Grounds(behind=dict.fromkeys(context.sources(output.name), 0.0))
     rules = list(deciding(context.graph, output))
     codes = [concluded_code(output, firing.conclusion) for firing, *_ in rules]

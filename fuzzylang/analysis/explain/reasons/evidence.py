@@ -53,7 +53,8 @@ class KnownRow(Row):
         return list(found)
 
     def _clause(self, clause: nodes.Condition) -> tuple[Grade, Value]:
-        """A blank does not show that a special code, such as "never late", is untrue."""
+        """A clause's grade. A test for a special code, such as "never late", is unknown for a
+        blank."""
         grade, unknown = super()._clause(clause)
         if isinstance(clause, nodes.IsMissing) and (clause.code or clause.blank):
             unknown = self.readings[clause.variable.text].blank - grade.amplitude

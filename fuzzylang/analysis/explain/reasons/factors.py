@@ -109,8 +109,11 @@ class Context:
         return grade if held else 1.0 - grade
 
     def named(self, name: str, factors: Sequence[Factor] = ()) -> dict[Wording, Value]:
-        """Flags for the words that stand for one variable alone: as `blanks` has them, else those
-        of its own among these factors, else its label. An output with factors has none."""
+        """The wordings that stand for one variable alone, each with flags for its rows.
+
+        They say that it is missing, if it is; or else are those of its own among these factors; or
+        else its label. An output with factors has none.
+        """
         if self.can_follow(name):
             return {}
         found, label = self.blanks(name), self.wordings.of_label(self.base.variables[name])

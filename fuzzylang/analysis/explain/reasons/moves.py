@@ -63,8 +63,8 @@ class _MovedGraph(Graph):
         return super()._read(name)
 
     def _fire(self, output: Output) -> Iterator[Firing]:
-        """For Mamdani, the rules that the move leaves alone come first, so that all moves of a
-        variable share their steps. Those that it silences are left out."""
+        """The output's firings after the move. For Mamdani, those that the move leaves alone come
+        first, so that all moves of a variable share steps; those that cannot fire are left out."""
         firings = list(super()._fire(output))
         if not output.kind.cuts_shapes:
             return iter(firings)
@@ -82,7 +82,11 @@ class _MovedGraph(Graph):
 
 
 def gains(context: Context, output: Output) -> Iterator[Factor]:
-    """A mixture, or an output with no factors of its own, gives way to the variables it reads."""
+    """A factor for each variable behind an output, costing what its best value would gain.
+
+    A let among `Context.mixtures`, or an output with no factors of its own, is replaced by the
+    variables that it reads.
+    """
     base = context.base
     if (score := probability_of(output)) and context.can_follow(score):
         yield Factor(context.total(score), follows={score: 1.0})
@@ -177,7 +181,8 @@ def _blames(
 def _usual_conclusions(
     output: Output, rules: list[_Influence]
 ) -> tuple[float | None, float | None]:
-    """What a rule that always holds concludes; and that again, or else the middle conclusion."""
+    """Two marks for telling rewards from penalties: what the one rule that always holds concludes,
+    if there is one; and the same or, failing that, the middle of the rules' conclusions."""
     if output.defuzzifier == "sum":
         return 0.0, 0.0
     fixed = [rule for rule in rules if is_constant(rule.value)]
@@ -278,7 +283,7 @@ def _noise(graph: Graph, output: Output) -> Value:
 
 
 def _is_better(context: Context, name: str, target: Value) -> Value:
-    """An output that has a bad direction may move only the good way."""
+    """Whether `target` counts as an improvement. An output may move only in its good direction."""
     if not context.can_follow(name):
         return 1.0
     sign = known_sign(cast(Output, context.base.variables[name]))

@@ -36,7 +36,10 @@ from fuzzylang.model.rules import weight
 
 
 def shortfalls(context: Context, output: Output) -> Iterator[Factor]:
-    """Rules that read the same variables are one factor, with the BECAUSE that lost most."""
+    """A factor for each set of rules that read the same variables: the points short of their best.
+
+    It is worded by the BECAUSE of the rule that lost most.
+    """
     groups: dict[frozenset[str], list[Firing]] = {}
     for firing in context.graph.firings[output.name]:
         groups.setdefault(frozenset(context.reads(firing)), []).append(firing)
@@ -51,7 +54,7 @@ def shortfalls(context: Context, output: Output) -> Iterator[Factor]:
 
 
 def _with_only(context: Context, output: Output, firings: list[Firing]) -> Context:
-    """The same, but that an output has no other rules than these."""
+    """A copy of the context in which the output has only the rules of these firings."""
     base, graph, part = context.base, context.graph, copy(context)
     others = {id(f.rule) for f in graph.firings[output.name]} - {id(f.rule) for f in firings}
     rules = (
@@ -194,8 +197,8 @@ def _free(variable: Variable, value: Value, tested: list[float]) -> VariableValu
 
 
 def _best_blanks(variable: Variable, breakpoints: Breakpoints) -> list[float]:
-    """A missing cell can be the best answer only where a rule tests for it: nobody is blamed for
-    filling in a form."""
+    """The missing cells that may count as a variable's best answer: only those that a rule tests
+    for, so that nobody is blamed for filling in a form."""
     tested = breakpoints.blanks[variable.name]
     cells = [way.cell for way in missing_cells(variable)]
     return [*cells[: any(map(math.isnan, tested))], *(cell for cell in cells if cell in tested)]

@@ -66,8 +66,10 @@ def rank_reasons(graph: Graph, count: int, output: str | None = None) -> Ranking
 
 
 def _places_of_largest(costs: Sequence[Value], count: int) -> tuple[Value, ...]:
-    """Each cost is rounded, and carries its place in the bits that this frees. So one pass keeps
-    the largest few with their places, and a tie goes to the earlier."""
+    """In each row, the places of the `count` largest costs. A tie goes to the earlier.
+
+    Each cost is rounded, and carries its place in the bits that this frees, so one pass is enough.
+    """
     step, splitter = 2.0**-_BITS, 2.0 ** (55 - _BITS + len(costs).bit_length()) + 1
 
     def rounded(value: Value) -> Value:
@@ -132,7 +134,7 @@ def _roots(base: RuleBase, name: str | None) -> list[Output]:
 
 
 def _require_directions(base: RuleBase, outputs: list[Output]) -> None:
-    """Rules cannot be blamed for a number until it is known which way is bad."""
+    """Refuse an output that does not say which way is bad, since no rule can be blamed for it."""
     cut: set[str] = set()
     for output in reversed(outputs):
         if output.kind.has_rules and (output.name in cut or _is_worded(base, output)):

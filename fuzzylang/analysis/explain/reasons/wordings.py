@@ -12,7 +12,10 @@ class Wording(NamedTuple):
 
 
 class Wordings:
-    """A text that no rule gives a code takes that of a `reason` line with the same words."""
+    """Finds the wording for a rule, a variable or a blank.
+
+    A text that no rule gives a code takes the code of a `reason` line with the same words.
+    """
 
     def __init__(self, base: RuleBase) -> None:
         self._codes = {text.strip(): code for code, text in reversed([*base.reasons.items()])}

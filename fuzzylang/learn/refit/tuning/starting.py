@@ -190,8 +190,7 @@ def _appended(base: RuleBase, lines: Sequence[str]) -> RuleBase:
     if base.promises:
         change = edits.add_after(base.source, base.promises[-1], lines)
     else:
-        text = base.source.text
-        newline = "\r\n" if "\r\n" in text else "\n"
+        text, newline = base.source.text, base.source.newline
         added = newline * (1 if text.endswith("\n") else 2) + newline.join([*lines, ""])
         change = edits.Edit(Span(len(text), len(text)), added)
     return build(edits.apply(base.source, [change]))

@@ -45,7 +45,10 @@ _TRIES = 3
 
 @dataclass(eq=False)
 class Tuner:
-    """`base` is the file so far. Of the rows `seen`, those marked `validation` judge the edits."""
+    """Edits a file step by step; `base` is the file so far.
+
+    Of the rows `seen`, those marked `validation` judge the edits, and the rest fit them.
+    """
 
     observed: Observed
     settings: TuneSettings
@@ -141,7 +144,7 @@ class Tuner:
         return self.comparison(unseen).ranks_worse
 
     def comparison(self, unseen: Rows) -> BeforeAndAfter:
-        """The file so far against the original. A long file is slow to score, so it is kept."""
+        """The figures of the original file and of the file so far, on the `unseen` rows."""
         if (text := self.base.source.text) not in self._comparisons:
             self._comparisons[text] = compared(self.observed, self.base, unseen)
         return self._comparisons[text]
@@ -248,7 +251,8 @@ class Tuner:
     def _offers(
         self, condition: str, fitted: float, held_out: float
     ) -> Iterator[tuple[float, Source, str]]:
-        """Each rule on a condition that beats both costs: its own cost, the file, and its name."""
+        """New rules on this condition that cost less than `fitted` on the training rows and less
+        than `held_out` on the validation rows. Each is its training cost, the file and its name."""
         output = self.observed.fitted_output
         for conclusion in rules.faint_conclusions(self.base, output):
             base, name = rules.with_rule(self.base, output, f"IF {condition} THEN {conclusion}")
@@ -260,7 +264,7 @@ class Tuner:
                 yield training(values), rewrite(base.source, own, rounded), name
 
     def _objectives(self, problem: Problem, shrinkage: float = 1.0) -> tuple[Objective, ...]:
-        """On the training rows, on the validation rows, and on both."""
+        """The problem's objectives on the training rows, on the validation rows, and on both."""
         return (
             self._objective(problem, ~self.validation, _FITTING_ROWS, shrinkage),
             self._objective(problem, self.validation, _FITTING_ROWS, 0.0),
@@ -270,13 +274,14 @@ class Tuner:
     def _objective(
         self, problem: Problem, marked: NDArray[np.bool_], most: int, shrinkage: float = 1.0
     ) -> Objective:
-        """The same rows each time, so that objectives of different files can be compared."""
+        """The objective on a sample of the marked rows. The sample is the same each time, so that
+        different files can be compared."""
         rows = np.flatnonzero(marked)
         taken, weight = sample(problem.loss.take(rows), int(most * self.share), self.settings.seed)
         return Objective(problem, rows[taken], shrinkage, weight)
 
     def _penalty(self, objective: Objective, choices: int) -> float:
-        """What an edit must save: `min_gain`, and what the best of so many would by chance."""
+        """What an edit must save: `min_gain`, and more than the best of the `choices` by chance."""
         return max(math.log(choices + 5) + 1, self.settings.min_gain * objective.rows)
 
     def _note_zeros(self, problem: Problem, values: Floats) -> None:
