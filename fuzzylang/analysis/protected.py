@@ -32,18 +32,19 @@ _PERSON = (
     "member|spouse|partner|guarantor|kunden?|antragsteller|kreditnehmer|emprunteur|cliente|titular"
 )
 _WHOSE = rf"(?:{_PERSON}|is|has|flag|code|cd)?"
+_CODED = "(?:code|cd|flag|flg|ind|indicator|yn|cat|type|status)?"
 
 # For each characteristic: whole words, and stems that mean it wherever they stand in a word.
 _NAMES = {
     Characteristic.SEX: (
-        rf"{_WHOSE}(?:sex|male|female|gender)(?:code|cd|flag)?|sexe|sekse|sexo|sesso|genero|genere|"
+        rf"{_WHOSE}(?:sex|male|female|gender){_CODED}|sexe|sekse|sexo|sesso|genero|genere|"
         r"^genre|plec|pohlavi|kjønn|^køn$|^kon$|^пол$|стать|woman|women|salutation|anrede|civilite",
         "gender|geschlecht|geslacht|cinsiyet|sukupuoli|kelamin|pregnan|maternity|schwanger|"
         "sexual ?orient|性别|性別|성별|جنس$|लिंग",
     ),
     Characteristic.MARITAL_STATUS: (
         r"^(?:is )?single$|has (?:spouse|partner)|relationship status|"
-        r"mariee?|casad[oa]|ledig|mstatus|mar stat\w*",
+        r"mariee?|casad[oa]|ledig|mstatus|mar ?stat\w*",
         "marital|marriage|married|divorce|widow|(?:family|civil|fam) ?stat|familienstand|"
         "zivilstand|verheiratet|(?:etat|estado|stato) ?civil|situation ?(?:de )?famil|matrimoni|"
         "burgerlijke ?sta|stan ?cywiln|civilstand|sivilstand|medeni|семеиное|婚姻|婚否|配偶者|결혼",
@@ -63,7 +64,7 @@ _NAMES = {
         "fodelse|fødsel|dogum|рождения|出生|生年月日|生日|생년",
     ),
     Characteristic.RACE: (
-        rf"{_WHOSE}race|raza|raca|razza|rasse|rasa|etnia|caste|latino|раса",
+        rf"{_WHOSE}race{_CODED}|raza|raca|razza|rasse|rasa|etnia|caste|latino|раса",
         "ethni|etnic|racial|hispanic|minority(?! ?(?:int|share|stake))|skin ?colou?r|hautfarbe|"
         "indigenous|民族|种族|種族|人種|인종",
     ),
@@ -72,12 +73,13 @@ _NAMES = {
         "religi|konfession|kirchensteuer|wyznanie|godsdienst|религи|вероисповед|宗教|종교|ديانة",
     ),
     Characteristic.DISABILITY: (
-        rf"^{_WHOSE} ?disabled(?: flag)?$",
+        rf"^{_WHOSE} ?disabled ?{_CODED}$",
         "disabilit|handicap|behinder|discapacid|invalidit|invalidez|deficiencia|niepe.nospraw|"
         "инвалид|残疾|障害|장애",
     ),
     Characteristic.POSTCODE: (
-        rf"{_WHOSE}zip|plz|cep|zcta|psc|census tract|neighbou?rhood|latitude|longitude|"
+        rf"{_WHOSE}(?:zip|post(?:al)? ?cd|pstl ?cd|zipcd|pcode)|"
+        r"plz|cep|zcta|psc|census tract|neighbou?rhood|latitude|longitude|"
         r"(?:addr|address|home|residence|residential|billing) (?:state|city|town|county)|"
         r"(?:state|city|town|county|place) of residence|bundesland|wohnort|"
         rf"^{_WHOSE} ?(?:home )?(?:address|street|(?:us )?state|cp|"
@@ -94,7 +96,9 @@ _PATTERNS = {
 _ABOUT_AN_ADDRESS = re.compile(r"\b(?:years?|months?|time|since|verif\w+|match\w*|chang\w+)\b")
 
 _AGE = re.compile(
-    rf"\b(?:(?:{_PERSON}|lebens)?(?:age|alter)(?:s?(?:years?|yrs|band|group|grp|gruppe|klasse))?|"
+    rf"\b(?:(?:{_PERSON}|lebens|current|curr?)?(?:age|alter)(?:s?(?:(?:in)?(?:year|yr|month|day)s?|"
+    r"band|group|grp|gruppe|klasse|class|cat|category|range|bin|bucket|bracket|code|cd|flag|ind|"
+    r"under|over|atapp\w*|atorig\w*))?|"
     r"edad|idade|eta(?! (?:days?|date))|"
     r"leeftijd|wiek|vek|alder|yas|usia|umur|возраст|вік|years old|senior citizen)\b|"
     "年龄|年齢|年齡|나이|연령|العمر|आयु|उम्र"
@@ -111,6 +115,7 @@ _THING = re.compile(
     r"azienda|bank|immobilie|immeuble|inmueble|vivienda|"
     r"bedrijf|firmy|konta|счета|компании|автомобиля|кредита)(?:e?s)?|properties|companies"
 )
+_EVENT = "start|open(?:ed|ing)?|orig(?:ination)?|inception|issue|app(?:lication)?|approval"
 _LINKS = frozenset("of the in on a des der du de d la l del da do della dell van het".split())
 _MEASURES = re.compile(r"(?:year|yr|month|mth|day)s?|avg|average|mean|min|max|first|last|most")
 
@@ -196,13 +201,13 @@ def _ages_a_thing(before: list[str], after: list[str]) -> bool:
     """Whether the words around "age" make it that of an account, a car or a firm.
 
     "Account age" and "age of oldest account" are. "Account holder age", "age of oldest applicant"
-    and "age at account opening" are not.
+    and "age at account opening" are not, and nor is "age loan start".
     """
     before, after = (
         [word for word in side if word not in _LINKS and not _MEASURES.fullmatch(word)]
         for side in (before, after)
     )
-    if after and re.fullmatch("at|when|bei|al", after[0]):
+    if re.fullmatch(rf"(?:at|when|bei|al)\b.*|\w+ (?:{_EVENT})", " ".join(after)):
         after = []
     nouns = [word for word in after if _THING.fullmatch(word) or re.fullmatch(_PERSON, word)]
     return any(_THING.fullmatch(word) for word in nouns[-1:] or before[-1:])

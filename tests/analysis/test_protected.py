@@ -8,23 +8,25 @@ NAMES = {
     Characteristic.SEX: "SEX|CODE_GENDER|personal_status_and_sex|Geschlecht|sexe|Sexo|Płeć|Пол|"
     "性别|is_female|CUSTSEX|성별",
     Characteristic.MARITAL_STATUS: "MARRIAGE|marital|NAME_FAMILY_STATUS|Familienstand|État civil|"
-    "estado_civil|Married|Семейное положение|婚姻状况",
+    "marstat|estado_civil|Married|Семейное положение|婚姻状况",
     Characteristic.AGE: "AGE|age_in_years|person_age|ApplicantAge|Âge|Alter|Edad|Età|leeftijd|年龄|"
     "Age at account opening|Account holder age|Age of oldest applicant|age_band|Возраст|custage|"
-    "business owner age|Alter des Kunden|SeniorCitizen",
+    "business owner age|Alter des Kunden|SeniorCitizen|ageinyears|agecat|agerange|age_loan_start|"
+    "AGEATAPPLICATION|currentage",
     Characteristic.BIRTH_DATE: "DOB|DAYS_BIRTH|dateofbirth|Geburtsdatum|fecha_nacimiento|D.O.B.",
     Characteristic.RACE: "race|applicant_race_1|Ethnicity|raça|民族",
     Characteristic.NATIONALITY: "foreign_worker|Nationalité|Staatsangehörigkeit|native-country|"
     "Country of birth|citizenship",
     Characteristic.RELIGION: "religion|Konfession|Religião",
-    Characteristic.DISABILITY: "disability|is_disabled|Schwerbehinderung|discapacidad",
-    Characteristic.POSTCODE: "zip_code|addr_state|Postcode|PLZ|code postal|ZIP3|City|State",
+    Characteristic.DISABILITY: "disability|is_disabled|disabled_ind|Schwerbehinderung|discapacidad",
+    Characteristic.POSTCODE: "zip_code|addr_state|Postcode|PLZ|code postal|ZIP3|City|State|"
+    "postal_cd|zipcd|Post_Cd",
     None: "Age of oldest account|account_age|CLAGE|OWN_CAR_AGE|AverageMInFile|mortgage|usage|"
     "Vehicle age (years)|company_age|Kontoalter|Alter des Kontos|edad de la cuenta|grace_period|"
     "Essex|foreign_currency|years_at_address|zip_verified|autopay_disabled|region|loan_state|"
     "customer account age|Age in months of newest trade|minority_interest|percentage|country|"
     "present_residence_since|home_ownership|single_payment|Loan age at default|"
-    "eta_days|beta|capacity",
+    "age of loan at origination|agency|agent|postcard|eta_days|beta|capacity",
 }
 
 

@@ -49,6 +49,42 @@ def test_the_old_are_never_put_below_the_young(method):
         learned(table, keep="age", monotone="age:up")
 
 
+AGES = RNG.integers(20, 60, 600) + 25 * BAD
+
+
+@pytest.mark.parametrize(
+    ("header", "spelt"),
+    [
+        ("age_under_45", lambda age: (age < 45) * 1),
+        ("age_over_45", lambda age: (age > 45) * 1),
+        ("age_scaled", lambda age: (age - 55) / 15),
+        ("birth_year", lambda age: 2020 - age),
+        ("dob", lambda age: 43_831 - 365 * age),
+        ("days_since_birth", lambda age: 365 * age),
+    ],
+)
+def test_the_old_are_not_put_below_the_young_however_age_is_given(header, spelt):
+    table = TABLE.drop("age").with_columns(pl.Series(header, spelt(AGES)))
+    rules = fuzzylang.parse(learned(table, keep=header, max_rules=4).text)
+    pair = pl.concat([table[:1]] * 2).with_columns(pl.Series(header, spelt(np.array([30, 70]))))
+    young, old = rules.infer(pair)["pd"]
+    assert old <= young
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "by"),
+    [
+        ("age", np.where(AGES > 61, "62+", "18-61"), "age"),
+        ("age", AGES, "age"),
+        ("age_25_34", (abs(AGES - 30) < 5) * 1, None),
+        ("age_under_45", (AGES < 45) + 1, None),
+    ],
+)
+def test_an_age_whose_direction_cannot_be_kept_is_refused(header, cells, by):
+    with pytest.raises(FuzzyError, match="Regulation B"):
+        learned(TABLE.drop("age").with_columns(pl.Series(header, cells)), keep=header, by=by)
+
+
 def test_a_proxy_and_the_lenders_own_grade_are_warned_of():
     table = TABLE.with_columns(
         sex=WOMAN,
@@ -71,9 +107,11 @@ def test_every_suspected_leak_stops_the_fit_until_it_is_settled(call):
 
 def test_headers_for_a_time_after_the_loan():
     after = "recoveries|total_rec_late_fee|last_pymnt_amnt|Last payment|ChgOffPrinGr|total_pymnt"
+    after += "|LATEFEES|LASTPAYMENT|late_fee_count|last_pay_amt|recoveries_12m|total_paid|amt_paid"
     before = (
         "PAY_0|PAY_AMT1|chargeoff_within_12_mths|Months since last payment|late_payments|default"
     )
+    before += "|num_charge_offs|late_fees_last_12m|next_pay_date|total_paid_off_accounts"
     assert all(map(named_for_after_the_loan, after.split("|")))
     assert not any(map(named_for_after_the_loan, before.split("|")))
     assert all(map(named_for_own_assessment, ["sub_grade", "int_rate", "APR", "Internal rating"]))
