@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from fuzzylang.analysis.outcomes.approval import best_first
 from fuzzylang.analysis.outcomes.ranking import decision_output, known_sign
 from fuzzylang.analysis.records import quoted, rule_line
 from fuzzylang.editing.changes import fixed_number
@@ -84,7 +85,9 @@ def _variable(base: RuleBase, variable: Variable) -> VariableEntry:
         role=node.keyword,
         type=variable.type,
         lines=(position(node.span.start)[0], position((node, *node.lines)[-1].span.end)[0]),
-        values=tuple(map(str, variable.values)),
+        values=best_first(variable)
+        if isinstance(variable, Output)
+        else tuple(map(str, variable.values)),
         terms=tuple(variable.terms),
         percent=is_written_in_percent(base, variable.name),
         unit=variable.unit if isinstance(variable, Input) else None,

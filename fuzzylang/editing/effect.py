@@ -8,14 +8,8 @@ import numpy as np
 from fuzzylang.analysis.diff.performance import ACCEPTED
 from fuzzylang.analysis.explain.words import as_cell, shown
 from fuzzylang.analysis.outcomes import metrics
-from fuzzylang.analysis.outcomes.approval import approved, approving_value
-from fuzzylang.analysis.outcomes.ranking import (
-    bad_sign,
-    choose,
-    choose_output,
-    decision_output,
-    known_sign,
-)
+from fuzzylang.analysis.outcomes.approval import approved, approving_value, deciding_output
+from fuzzylang.analysis.outcomes.ranking import bad_sign, choose, choose_output, known_sign
 from fuzzylang.analysis.outcomes.reading import Mask
 from fuzzylang.analysis.records import known
 from fuzzylang.editing.cached_table import CachedTable
@@ -80,7 +74,7 @@ class Version:
 
     def __init__(self, cached: CachedTable, scorer: Scorer) -> None:
         self.base, self.scored = scorer.base, cached.scored(scorer)
-        self.results, self.decision = self.scored.scores.outputs, decision_output(self.base)
+        self.results, self.decision = self.scored.scores.outputs, deciding_output(self.base)
         self.bad: Floats = np.full(len(self.scored.batch), np.nan)
         self.no_outcomes: str | None = None
         try:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from fuzzylang.analysis.outcomes.approval import best_first
 from fuzzylang.analysis.outcomes.ranking import named_output
 from fuzzylang.editing.changes import finite, spelt_choice, variable_named
 from fuzzylang.editing.declaring import (
@@ -16,7 +17,7 @@ from fuzzylang.editing.declaring import (
 from fuzzylang.errors import FuzzyError
 from fuzzylang.learn.writing.lines import WIDTH
 from fuzzylang.model.rulebase import Cell, Output, RuleBase, fold
-from fuzzylang.syntax import nodes, spelling
+from fuzzylang.syntax import spelling
 from fuzzylang.syntax.edits import Edit
 from fuzzylang.syntax.formatter import INDENT
 
@@ -91,13 +92,10 @@ def _placed(base: RuleBase, output: Output, value: Cell, lines: list[str]) -> Ed
         )
     before = len(others)
     if output.kind.first_rule_decides:
-        own = output.codes.get(fold(str(value)), 0)
-        ranks = [_rank(output, conclusion) for _, conclusion in others]
+        order = {fold(each): rank for rank, each in enumerate(best_first(output))}
+        own = order.get(fold(str(value)), 0)
+        ranks = [order.get(fold(getattr(said.value, "text", "")), 0) for _, said in others]
         before = next((place for place, rank in enumerate(ranks) if rank < own), before)
     if before == 0:
         return add_above(base.source, others[0][0], lines)
     return add_below(base.source, others[before - 1][0], lines)
-
-
-def _rank(output: Output, conclusion: nodes.Conclusion) -> int:
-    return output.codes.get(fold(getattr(conclusion.value, "text", "")), 0)

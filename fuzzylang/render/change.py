@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from fuzzylang.analysis.diff.records import Diff, OutputImpact, TermPair
+from fuzzylang.analysis.outcomes.approval import best_first
 from fuzzylang.analysis.records import quoted
-from fuzzylang.model.rulebase import RuleBase, Term, Variable
+from fuzzylang.model.rulebase import Output, RuleBase, Term, Variable
 from fuzzylang.model.shapes import Among, Shape
 from fuzzylang.render.pictures import GREEN, GREY, RED, Chart, Picture
 from fuzzylang.render.scales import Scale, marks_of, name_ticks
@@ -80,7 +81,8 @@ def _line(base: RuleBase, term: Term | None) -> str:
 def _values(found: Diff, output: OutputImpact) -> list[str | None]:
     """The output's values from best to worst, then those only in the old file, then None."""
     seen = dict.fromkeys(value for move in output.moves for value in (move.old, move.new))
-    listed = found.new.variables[output.name].values
+    own = found.new.variables.get(output.name)
+    listed = best_first(own) if isinstance(own, Output) else ()
     return [*listed, *sorted(seen.keys() - set(listed), key=lambda v: (v is None, v or ""))]
 
 
@@ -90,7 +92,8 @@ def _draw_migrations(output: OutputImpact, values: list[str | None], axes: Axes)
     for move in output.moves:
         old, new = values.index(move.old), values.index(move.new)
         depth = 0.12 if old == new else 0.15 + 0.45 * move.rows / most
-        tints[old, new] = to_rgba(GREY if old == new else RED if new > old else GREEN, depth)
+        level = old == new or move.old is None
+        tints[old, new] = to_rgba(GREY if level else RED if new > old else GREEN, depth)
         size = min(9, 45 / len(values))
         axes.text(new, old, f"{move.rows:,}", ha="center", va="center", size=size)
     axes.imshow(tints, aspect="auto", interpolation="none")

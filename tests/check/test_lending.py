@@ -170,3 +170,19 @@ def test_directions_are_proved_through_lets(blank, formula, raising, lowering):
         for x in names:
             text += f"IF {x} IS high THEN score {sign}= 2\nexpect score {way} with {x}\n"
     assert {verdict.status for verdict in fuzzylang.parse(text).promises()} == {"proved"}
+
+
+@pytest.mark.parametrize(
+    ("values", "right"),
+    [
+        ('"decline", "refer", "approve"', '"approve", "refer", "decline"'),
+        ('"Auto-decline", "ok"', '"ok", "Auto-decline"'),
+        ('"no", "yes"', '"yes", "no"'),
+        ('"approve", "refer", "decline", "fraud"', None),
+        ('"no referral", "refer"', None),
+        ('"declining", "stable"', None),
+    ],
+)
+def test_a_refusal_listed_before_approval(values, right):
+    found = findings(f"output decision using first\n    values {values}\n", "values-order")
+    assert [each.hint for each in found] == ([f"write `values {right}`"] if right else [])

@@ -93,3 +93,9 @@ def test_a_column_suggests_an_input_that_scores_all_its_rows():
     used, home = (portfolio.column(header).input for header in ("Used", "Home"))
     assert (used.percent, used.range, home.values) == (True, (0, 1), ("own", "rent"))
     assert portfolio.effect(None, RULES.with_input(used).with_input(home)).after.unscored == 0
+
+
+def test_grades_are_no_decision_so_the_best_four_fifths_count_as_approved():
+    text = RULES.text.replace("decision", "grade").replace("approve", "A").replace("decline", "B")
+    found = Portfolio(TABLE).effect(None, fuzzylang.parse(text))
+    assert (found.assumed, found.after.approval_rate) == (True, 80 / 102)

@@ -29,7 +29,7 @@ from fuzzylang.tables.table import Table
 
 __all__ = ["CheckRun", "Range", "Verdict", "attainable_ranges", "check", "promise_verdicts"]
 
-_QUICK = (*usage.QUICK, lending.protected_inputs, lending.reason_codes)
+_QUICK = (*usage.QUICK, lending.protected_inputs, lending.values_out_of_order, lending.reason_codes)
 _SEARCHES = (uncovered, cancelling_votes, unreachable, band_slips, closed_ends, rewarded_blanks)
 
 

@@ -1,10 +1,12 @@
-"""What a lender must be able to defend: the use of protected inputs, and the reasons it gives."""
+"""What a lender must be able to defend: its use of protected inputs, its decisions and reasons."""
 
 from fuzzylang.analysis.check.usage import Findings
 from fuzzylang.analysis.explain.reasons.wordings import Wordings
 from fuzzylang.analysis.lawful import protected_uses
+from fuzzylang.analysis.outcomes.approval import best_first
+from fuzzylang.analysis.records import settings_of
 from fuzzylang.model.rulebase import RuleBase, fold
-from fuzzylang.syntax import nodes
+from fuzzylang.syntax import nodes, spelling
 from fuzzylang.syntax.diagnostics import warning
 
 
@@ -16,6 +18,18 @@ def protected_inputs(base: RuleBase) -> Findings:
             message = f"`{input.name}` looks like {kind}, and it bears on `{output.name}`"
             hint = 'take it out of the rules or, if the law allows it, add a line `permitted "why"`'
             yield warning("protected-input", input.node.name.span, message, hint)
+
+
+def values_out_of_order(base: RuleBase) -> Findings:
+    """Decisions that list a refusal before approval, so that reasons would take it for the best."""
+    for output in base.outputs:
+        if (ranked := best_first(output)) != output.values:
+            first = spelling.text(output.values[0])
+            message = (
+                f"values run from best to worst, so {first} counts as the best `{output.name}`"
+            )
+            hint = f"write `values {', '.join(map(spelling.text, ranked))}`"
+            yield warning("values-order", settings_of(output)["values"].span, message, hint)
 
 
 def reason_codes(base: RuleBase) -> Findings:

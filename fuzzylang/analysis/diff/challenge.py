@@ -6,8 +6,8 @@ from fuzzylang.analysis.diff.performance import compare_performance
 from fuzzylang.analysis.diff.records import PerformanceChange
 from fuzzylang.analysis.diff.results import OutputPair
 from fuzzylang.analysis.outcomes import metrics
-from fuzzylang.analysis.outcomes.approval import approved, deciding_output
-from fuzzylang.analysis.outcomes.reading import Mask, Target
+from fuzzylang.analysis.outcomes.approval import approved
+from fuzzylang.analysis.outcomes.reading import Target
 from fuzzylang.analysis.outcomes.records import Assessment, Level
 from fuzzylang.analysis.provenance import is_training_table
 from fuzzylang.engine.plan import Floats
@@ -70,7 +70,7 @@ def challenge(
     table: Table, champion: Scored, challenger: Scored, weights: Floats, target: Target | None
 ) -> Challenge:
     """Compare two files' results for the same rows. With no `target`, no outcomes are read."""
-    was, now = _approvals(champion), _approvals(challenger)
+    was, now = (approved(each.encoder.base, each.scores) for each in (champion, challenger))
     quality = decision = None
     if was is not None and now is not None:
         before, after = (~was).astype(float), (~now).astype(float)
@@ -87,8 +87,3 @@ def challenge(
         for scored, flags in ((champion, was), (challenger, now))
     )
     return Challenge(old, new, quality)
-
-
-def _approvals(scored: Scored) -> Mask | None:
-    base = scored.encoder.base
-    return approved(base, scored.scores) if deciding_output(base) else None

@@ -50,13 +50,14 @@ def find_impact(
     causes, untried = trials.causes(findings)
     movers = _movers(found, trials.main_number, trials.decision)
     names = (output.name for base in (files.old, files.new) for output in base.outputs)
+    compared = found.outputs | {output.name: output for output in found.lone_decisions}
     return Impact(
         rows=len(found.changed),
         changed=int(found.changed.sum()),
         gained=unscored_causes(old, found.gained),
         lost=unscored_causes(new, found.lost),
-        outputs=tuple(_output_impact(output, bad) for output in found.outputs.values()),
-        uncompared=tuple(name for name in dict.fromkeys(names) if name not in found.outputs),
+        outputs=tuple(_output_impact(output, bad) for output in compared.values()),
+        uncompared=tuple(name for name in dict.fromkeys(names) if name not in compared),
         lead=trials.main_number,
         decision=trials.decision,
         movers=tuple(_applicant(old, new, row) for row in movers),

@@ -178,7 +178,7 @@ class Impact:
     gained: dict[str, int]  # rows that only the new file scores, by why the old one does not
     lost: dict[str, int]  # and the other way round
     outputs: tuple[OutputImpact, ...]
-    uncompared: tuple[str, ...]  # outputs that only one file has
+    uncompared: tuple[str, ...]  # outputs that only one file has, other than its decision
     lead: str | None  # the main number: the output by which movement is measured
     decision: str | None
     movers: tuple[ComparedApplicant, ...] = field(repr=False)  # the real rows that move most

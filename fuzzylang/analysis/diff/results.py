@@ -1,12 +1,13 @@
 """Two files' results for the same rows, made comparable."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from fuzzylang.analysis.diff.file_pair import FilePair
+from fuzzylang.analysis.outcomes.approval import best_first, deciding_output
 from fuzzylang.analysis.outcomes.ranking import decision_output, is_probability
 from fuzzylang.analysis.outcomes.reading import Mask
 from fuzzylang.engine.plan import Floats
@@ -46,16 +47,27 @@ class OutputPair:
 
 
 class ResultPair:
-    """What two rule bases give for the same rows. `outputs` are those that both have."""
+    """What two rule bases give for the same rows. `outputs` are those that both have.
+
+    `lone_decisions` has a decision that was added or removed, with no results in the other file.
+    """
 
     def __init__(self, old: RuleBase, before: Scores, new: RuleBase, after: Scores) -> None:
         shared = _shared_outputs(old, new)
         self.outputs = {now.name: pair_output(was, before, now, after) for was, now in shared}
+        self.lone_decisions: list[OutputPair] = []
+        absent = np.full(len(after.pattern), np.nan)
+        if (was := deciding_output(old)) and was.name not in new.variables:
+            alone = pair_output(was, before, was, before)
+            self.lone_decisions.append(replace(alone, new=absent))
+        if (now := deciding_output(new)) and now.name not in old.variables:
+            alone = pair_output(now, after, now, after)
+            self.lone_decisions.append(replace(alone, old=absent))
         was_scored, now_scored = before.scored, after.scored
         self.gained, self.lost = now_scored & ~was_scored, was_scored & ~now_scored
         # With no output in common, no row is as it was.
         self.changed = np.full(len(after.pattern), not shared)
-        for output in self.outputs.values():
+        for output in (*self.outputs.values(), *self.lone_decisions):
             self.changed |= output.changed
 
     def move(self, name: str | None) -> Floats:
@@ -64,13 +76,17 @@ class ResultPair:
 
 
 def pair_output(old: Output, before: Scores, new: Output, after: Scores) -> OutputPair:
-    """Categories are matched by their text, and numbered in the new file's order."""
-    values = tuple(dict.fromkeys((*new.values, *old.values)))
-    earlier = before.outputs[old.name]
-    if values:
-        places = np.array([*map(values.index, old.values), np.nan])
-        earlier = places[np.fmin(earlier, len(old.values)).astype(np.intp)]
-    return OutputPair(new.name, earlier, after.outputs[new.name], values)
+    """Categories are matched by their text, and numbered from the new file's best."""
+    values = tuple(dict.fromkeys((*best_first(new), *old.values)))
+
+    def numbered(output: Output, scores: Scores) -> Floats:
+        results = scores.outputs[output.name]
+        if not values:
+            return results
+        places = np.array([*map(values.index, output.values), np.nan])
+        return places[np.fmin(results, len(output.values)).astype(np.intp)]
+
+    return OutputPair(new.name, numbered(old, before), numbered(new, after), values)
 
 
 def _shared_outputs(old: RuleBase, new: RuleBase) -> list[tuple[Output, Output]]:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fuzzylang.analysis.outcomes.approval import approving_value, deciding_output
+from fuzzylang.analysis.outcomes.approval import approving_value, best_first, deciding_output
 from fuzzylang.analysis.outcomes.cutoff_line import CutoffLine, RuleThreshold, rules_of, score_at
 from fuzzylang.analysis.outcomes.ranking import bad_sign, probability_of, upstream
 from fuzzylang.analysis.records import rule_name
@@ -51,7 +51,8 @@ def find_line(base: RuleBase, output: Output) -> CutoffLine:
         f"`{decision.name}` reads {listing((f'`{name}`' for name in through), 'and')}, but none of "
         f"its rules compares `{output.name}` with a number",
         f'write a rule such as `IF {output.name} < 600 THEN {decision.name} IS "'
-        f'{decision.values[-1]}"`, or name the number that it cuts with {option("output", "NAME")}',
+        f'{best_first(decision)[-1]}"`, or name the number that it cuts with '
+        + option("output", "NAME"),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from fuzzylang.analysis.outcomes.approval import approving_value
+from fuzzylang.analysis.outcomes.approval import approving_value, best_first
 from fuzzylang.analysis.outcomes.cutoff_records import Operator
 from fuzzylang.analysis.search.rounding import roundest
 from fuzzylang.engine.outputs import concluded_code
@@ -133,7 +133,7 @@ class CutoffLine:
             ]
             last = self.base.rules[-1] if self.base.rules else self.base.outputs[-1].node
             return edits.add_after(source, [last, *getattr(last, "lines", ())][-1], lines)
-        worst = [value for value in decision.values if value != approving_value(decision)][-1]
+        worst = [value for value in best_first(decision) if value != approving_value(decision)][-1]
         rule += f" {spelling.name(decision.name)} IS {spelling.text(worst)}"
         rules = rules_of(self.base, decision)
         # Above any rule that could approve or only refer an applicant who fails the cut-off.

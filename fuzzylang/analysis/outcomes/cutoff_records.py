@@ -50,14 +50,17 @@ class Swap:
 class Strategy:
     """The `table` runs from the strictest cut-off on `output`, and includes `today` and `chosen`.
 
-    A row passes where `output approve_if cutoff`, as in `score >= 580`. `basis` says where bad
-    rates come from. Whatever the cut-off, `unscored` and `knocked_out` rows are not approved, and
-    `overrides` are. `swap_in` and `swap_out` are against today's. `text` is the file with the
-    chosen cut-off, and `changes` are the lines that differ. `remarks` say how the table was read.
+    A row passes where `output approve_if cutoff`, as in `score >= 580`. If the file has a
+    `decision`, its value `approving` is approval. `basis` says where bad rates come from.
+    Whatever the cut-off, `unscored` and `knocked_out` rows are not approved, and `overrides` are.
+    `swap_in` and `swap_out` are against today's. `text` is the file with the chosen cut-off, and
+    `changes` are the lines that differ. `remarks` say how the table was read.
     """
 
     output: str
     approve_if: Operator
+    decision: str | None
+    approving: str | None
     basis: Literal["outcomes", "model"] | None
     target: str | None
     weight: str | None

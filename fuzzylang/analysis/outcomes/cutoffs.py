@@ -99,6 +99,8 @@ def strategy(
     found = Strategy(
         output=line.name,
         approve_if=line.approve_if,
+        decision=line.decision.name if line.decision else None,
+        approving=approving_value(line.decision) if line.decision else None,
         basis="outcomes" if happened else "model" if counting.any() else None,
         target=happened.column if happened else None,
         weight=weight and table.find(weight),

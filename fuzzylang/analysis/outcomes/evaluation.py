@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fuzzylang.analysis.outcomes import breakdowns
-from fuzzylang.analysis.outcomes.approval import approving_value
+from fuzzylang.analysis.outcomes.approval import approving_value, deciding_output
 from fuzzylang.analysis.outcomes.columns import read_weights
 from fuzzylang.analysis.outcomes.fairness import fairness, references
 from fuzzylang.analysis.outcomes.groups import GroupColumn, read_group_rows
@@ -17,7 +17,7 @@ from fuzzylang.analysis.outcomes.inputs import by_input
 from fuzzylang.analysis.outcomes.kinds import OutcomeKind
 from fuzzylang.analysis.outcomes.limits import FailOn, checked, read_limits
 from fuzzylang.analysis.outcomes.periods import PeriodColumn, by_period, read_calendar
-from fuzzylang.analysis.outcomes.ranking import choose, choose_output, decision_output, known_sign
+from fuzzylang.analysis.outcomes.ranking import choose, choose_output, known_sign
 from fuzzylang.analysis.outcomes.reading import AS_WRITTEN, Outcomes, Target, read_outcomes
 from fuzzylang.analysis.outcomes.records import AucTest, Evaluation
 from fuzzylang.analysis.outcomes.sample import Sample, reading_remarks, score_whole
@@ -193,7 +193,7 @@ def _measured(
     causes = breakdowns.unscored_causes(scored, unscored)
     if outcomes:
         _require_measurable(table, output, sample, causes)
-    decision = decision_output(base)
+    decision = deciding_output(base)
     if decision is output and sample.kind.has_classes:  # a class that is predicted approves nobody
         decision = sample.approved = None
     classes = sample.classes if outcomes else ()

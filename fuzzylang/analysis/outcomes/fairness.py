@@ -78,7 +78,7 @@ def _group(scored: Scored, sample: Sample, value: str | None, rows: Rows, tests:
     advance("measuring each group")
     shares, interval, approved = {}, None, sample.approved
     decision = decision_output(scored.encoder.base)
-    if decision and approved is not None:
+    if decision:
         codes = scored.scores.outputs[decision.name]
         decided = rows[~np.isnan(codes[rows])]
         tally = np.bincount(
@@ -88,6 +88,7 @@ def _group(scored: Scored, sample: Sample, value: str | None, rows: Rows, tests:
             name: float(weight / tally.sum()) if tally.any() else None
             for name, weight in zip(decision.values, tally, strict=True)
         }
+    if approved is not None:
         interval = inference.rate_interval(approved[rows].astype(np.float64), sample.weights[rows])
     good, bad = (rows[(sample.y[rows] == y) & (sample.kind.has_bad_rate)] for y in (0, 1))
     good_approved = sample.mean(approved, good)

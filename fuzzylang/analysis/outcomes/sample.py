@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzylang.analysis.outcomes import inference, metrics
-from fuzzylang.analysis.outcomes.approval import approved
+from fuzzylang.analysis.outcomes.approval import approved, best_first
 from fuzzylang.analysis.outcomes.columns import Rows, split
 from fuzzylang.analysis.outcomes.ranking import bad_probability, bad_sign, decision_output, upstream
 from fuzzylang.analysis.outcomes.reading import Mask, Outcomes
@@ -193,8 +193,9 @@ class Sample:
             return _Cutoff("the probability is 50% or more", at_least(self.predicted, 0.5) > 0)
         decision = output if output.values else decision_output(base)
         if decision and (decision is output or output.name in upstream(base, decision.name)):
-            words = f'{decision.name} is "{decision.values[-1]}"'
-            return _Cutoff(words, results[decision.name] == len(decision.values) - 1)
+            worst = best_first(decision)[-1]
+            refused = results[decision.name] == decision.values.index(worst)
+            return _Cutoff(f'{decision.name} is "{worst}"', refused)
         bad_rate = metrics.mean(self.y[self.measured], self.weights[self.measured])
         (cut,) = self._quantiles(np.array([1 - bad_rate]))
         side, edge = ("above", cut) if bad_sign(output, "AUC") > 0 else ("below", -cut)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fuzzylang.analysis.diff.records import ComparedApplicant, Diff, DiffEntry
+from fuzzylang.analysis.diff.records import ComparedApplicant, Diff, DiffEntry, Impact
 from fuzzylang.errors import counted, listing, option
 from fuzzylang.render.sheet import Sheet
 from fuzzylang.render.views.impact import result_words, show_impact, show_performance
@@ -34,7 +34,7 @@ def show(found: Diff, sheet: Sheet) -> None:
     else:
         _changes(found.changes, sheet)
         _effect(found, sheet)
-        if quality and found.impact and found.impact.changed:
+        if quality and found.impact and _has_moves(found.impact):
             show_performance(quality, sheet)
 
 
@@ -60,6 +60,12 @@ def _warnings(found: Diff, sheet: Sheet) -> None:
         sheet.line(f"{counted(alerts, 'change')} {verb} a promise.", "bold red")
     for breach in found.breaches:
         sheet.line(f"The new file {breach}", "bold red")
+
+
+def _has_moves(impact: Impact) -> bool:
+    """Whether performance may differ, as it cannot if the only change is to add a decision."""
+    moved = any(output.up or output.down for output in impact.outputs)
+    return moved or bool(impact.changed and (impact.uncompared or impact.gained or impact.lost))
 
 
 def _advice(found: Diff) -> str:

@@ -135,7 +135,10 @@ def _movers(base: RuleBase, impact: Impact, sheet: Sheet) -> None:
     sheet.heading("Who moves most")
     sheet.table(
         [">row", *(f">{name}" for name in names)],
-        ([str(a.row), *(moved(n, a.old[n], a.new[n]) for n in names)] for a in impact.movers),
+        (
+            [str(a.row), *(moved(n, a.old.get(n), a.new.get(n)) for n in names)]
+            for a in impact.movers
+        ),
     )
 
 

@@ -94,6 +94,8 @@ def _opening(found: Strategy, sheet: Sheet, hide: bool) -> None:
 
 
 def _cautions(found: Strategy, hide: bool) -> Iterator[str]:
+    if found.decision:
+        yield f'A row is approved where {found.decision} is "{found.approving}".'
     if found.without_outcome:
         rows = "Rows" if hide else counted(found.without_outcome, "row")
         yield f"{rows} with no outcome: counted in approval rates, and not in bad rates or amounts."
