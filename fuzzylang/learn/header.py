@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
-from fuzzylang.analysis.provenance import fingerprint_line, held_out_line
+from fuzzylang.analysis.provenance import fingerprint_line, held_out_lines
 from fuzzylang.learn.data.dataset import Dataset
 from fuzzylang.learn.recipe import Recipe
 from fuzzylang.model.rulebase import RuleBase
@@ -32,11 +32,12 @@ def file_header(
         "the latest" if recipe.options.time else "" if held else f"{recipe.options.folds} folds of"
     )
     settings += ", and a column sheet" if data.sheet else ""
+    table, batch = data.table, data.batch
     lines = [
         f"Learned from {rows}." + (" Interrupted: the best model so far." if interrupted else ""),
-        *([held_out_line(figures, how)] if figures else []),
+        *(held_out_lines(base, table, batch, data.target.y, figures, how) if figures else []),
         *textwrap.wrap(f"Settings: {settings}", 98, break_long_words=False, break_on_hyphens=False),
         f"Data: SHA-256 {data.digest()}",
-        fingerprint_line(base, data.table, data.batch),
+        fingerprint_line(base, table, batch),
     ]
     return "".join(f"# {line}\n".replace("\0", " ") for line in lines) + "\n"

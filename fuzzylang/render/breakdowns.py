@@ -5,7 +5,16 @@ from fuzzylang.analysis.small_counts import FEWEST, hidden
 from fuzzylang.errors import option
 from fuzzylang.render.figures import amount, decimal, percent
 from fuzzylang.render.sheet import Sheet
-from fuzzylang.render.slices import OBSERVED, hides_approvals, interval, p_value, rate, show_parts
+from fuzzylang.render.slices import (
+    OBSERVED,
+    hides_approvals,
+    interval,
+    p_value,
+    rate,
+    show_parts,
+    show_parts_of_column,
+    shown_in_full,
+)
 
 
 def show_inputs(found: Evaluation, sheet: Sheet, hide: bool, with_bands: bool) -> None:
@@ -74,7 +83,7 @@ def show_periods(found: Evaluation, sheet: Sheet, hide: bool) -> None:
         for period in found.periods
     )
     headers += [f">{OBSERVED[found.kind]}", ">AUC", "Moved most"]
-    show_parts(sheet, headers, rows, [period.rows for period in found.periods], hide)
+    show_parts_of_column(sheet, headers, rows, [period.rows for period in found.periods], hide)
     if any(period.psi is not None for period in found.periods):
         against = found.reference_period or "the baseline"
         sheet.line(f"PSI is of {found.output}, and of each input, against {against}.", "dim")
@@ -100,12 +109,13 @@ def show_fairness(found: Evaluation, column: Fairness, sheet: Sheet, hide: bool)
     )
     headers = ["Group", ">Rows", ">Unscored", *figures, f">Mean {found.output}", *approval]
     headers.append("Verdict")
-    show_parts(sheet, headers, rows, counts, hide)
-    if found.decision:
+    show_parts_of_column(sheet, headers, rows, counts, hide)
+    unnamed = hide and any(g.name == column.reference and g.rows < FEWEST for g in groups)
+    if found.decision and not unnamed:
         rows_with = f'share of rows where {found.decision} is "{found.approving}"'
         sheet.line(f'Ratio: the {rows_with}, over that in "{column.reference}".', "dim")
         sheet.line("Four fifths is a customary screen. No ratio settles what is lawful.", "dim")
-    shown = [group for group, flag in zip(groups, hidden(counts) & hide, strict=True) if not flag]
+    shown = shown_in_full(groups) if hide else list(groups)
     _errors(found, shown, sheet, secret)
     _gaps(found, column, shown, sheet)
 

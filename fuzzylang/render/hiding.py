@@ -53,6 +53,13 @@ class Hiding:
                 secret |= {*inner, *(sum(counts) - count for count in inner)}
         return secret
 
+    def edges(self) -> tuple[set[int], set[int]]:
+        """How many rows are better than each edge between two grades, and between two tenths."""
+        grades = (
+            accumulate(p.rows for p in parts.values()) for parts in self._found.grades.values()
+        )
+        return set().union(*grades), set(accumulate(band.rows for band in self._found.calibration))
+
     def _is_small(self, use: RuleUse) -> bool:
         """Whether a rule fires in only a few rows, or in all but a few."""
         rows = self._found.rows

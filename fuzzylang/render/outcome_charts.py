@@ -19,7 +19,7 @@ from fuzzylang.analysis.small_counts import hidden
 from fuzzylang.render.figures import amount_tick, percent_tick
 from fuzzylang.render.pictures import BLUE, GREY, RED, Chart
 from fuzzylang.render.scales import name_ticks, tall_enough
-from fuzzylang.render.slices import OBSERVED, hides_approvals, rate
+from fuzzylang.render.slices import OBSERVED, hides_approvals, rate, shown_in_full
 
 _MOST_GRADES = 40
 # A value for each period, under each line's label.
@@ -52,8 +52,7 @@ def outcome_charts(found: Evaluation, labels: Mapping[str, str] | None = None) -
 
 
 def period_charts(found: Evaluation) -> Iterator[Chart]:
-    flags = hidden([period.rows for period in found.periods])
-    periods = [period for period, flag in zip(found.periods, flags, strict=True) if not flag]
+    periods = shown_in_full(found.periods)
     names = [period.period for period in periods]
     against = found.reference_period or "the baseline"
     shares = not (found.kind and found.kind.has_amounts)
@@ -80,8 +79,7 @@ def period_charts(found: Evaluation) -> Iterator[Chart]:
 
 def fairness_charts(found: Evaluation) -> Iterator[Chart]:
     for column in () if hides_approvals(found) else found.fairness:
-        flags = hidden([group.rows for group in column.groups])
-        shown = (group for group, flag in zip(column.groups, flags, strict=True) if not flag)
+        shown = shown_in_full(column.groups)
         groups = [g for g in shown if g.approval_ratio is not None and g.verdict != "too few rows"]
         if len(groups := groups[:_MOST_GRADES]) > 1:
             note = f"Against “{column.reference}”, with 95% intervals. The red line is four fifths."

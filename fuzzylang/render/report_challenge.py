@@ -21,7 +21,7 @@ def show_challenge(found: Challenge, page: Document, secret_approvals: bool) -> 
     if few or secret_approvals:
         rates = [HIDDEN if rate else "" for rate in rates]
     held = [held_out(each.base) for each in both]
-    aucs = [each.figures.get("auc") if each else None for each in held]
+    aucs = [each.figures.get("auc") if each and not each.changed else None for each in held]
     facts = [
         ["File", *(file_name(each.base.source.name) for each in both)],
         ["SHA-256 starts", *(each.base.source.sha256[:16] for each in both)],

@@ -79,7 +79,10 @@ class ReportData:
         secret = self.hiding.approvals() if self.hiding else set()
         if found.today and self.evaluation and hides_approvals(self.evaluation):
             secret.add(found.today.approved)
-        return rows_apart(found, secret)
+        # Today's count stands in the tables by rule and by decision, with or without its row here.
+        public = {found.today.approved} if found.today else set()
+        grades, tenths = self.hiding.edges() if self.hiding else (set(), set())
+        return rows_apart(found, secret, public | grades, tenths)
 
     @property
     def labels(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 from fuzzylang.analysis.check import check
 from fuzzylang.analysis.outcomes.records import Evaluation
+from fuzzylang.analysis.provenance import held_out
 from fuzzylang.analysis.records import rule_name
 from fuzzylang.analysis.small_counts import FEWEST
 from fuzzylang.analysis.testing import TestResult, run_tests
@@ -99,7 +100,7 @@ def _summary(
         tiles.append(("AUC", f"{auc:.3f}", where))
     if found and found.training_table:
         page.line(found.verdicts[0].words, "bold")
-        if found.held_out and (auc := found.held_out.figures.get("auc")):
+        if auc := found.held_out_figures.get("auc"):
             tiles.insert(0, ("Held-out AUC", f"{auc:.3f}", "the figure to trust"))
     page.tiles(tiles)
     if failed:
@@ -167,6 +168,10 @@ def _preamble(page: Document, base: RuleBase) -> None:
     lines = base.source.text.removeprefix("\ufeff").lstrip().splitlines()
     if opening := [line.lstrip("#").strip() for line in takewhile(lambda s: s[:1] == "#", lines)]:
         page.code(opening[:40])
+    if (figures := held_out(base)) and figures.changed:
+        page.line(
+            "The rules have been edited, so those held-out figures are of an earlier version."
+        )
 
 
 def _rules(

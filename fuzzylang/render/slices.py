@@ -1,13 +1,17 @@
 """Tables whose lines are parts of the data, such as grades or bands, with small counts hidden."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from fuzzylang.analysis.outcomes.inference import Interval
 from fuzzylang.analysis.outcomes.kinds import OutcomeKind
-from fuzzylang.analysis.outcomes.records import Evaluation, Slice
-from fuzzylang.analysis.small_counts import HIDDEN, WHY_HIDDEN, hidden
+from fuzzylang.analysis.outcomes.records import Evaluation, Group, Period, Slice
+from fuzzylang.analysis.small_counts import FEWEST, HIDDEN, WHY_HIDDEN, hidden
 from fuzzylang.render.figures import amount, decimal, percent
 from fuzzylang.render.sheet import Sheet
+
+_Part = TypeVar("_Part", Group, Period)
 
 OBSERVED = {
     OutcomeKind.BINARY: "Bad rate",
@@ -39,6 +43,41 @@ def show_parts(
     )
     if flags.any():
         sheet.line(WHY_HIDDEN, "dim")
+
+
+def show_parts_of_column(
+    sheet: Sheet,
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    counts: Sequence[int],
+    hide: bool,
+) -> None:
+    """As `show_parts`, where the names come from applicants' cells, as those of groups do.
+
+    With `hide`, the small parts have one line between them, with no name and no figures.
+    """
+    lines = list(rows)
+    if hide:
+        pooled = _pooled(counts)
+        name, blanks = f"(those of under {FEWEST} rows)", [""] * (len(headers) - 2)
+        lines = [[name, f"{n:,}", *blanks] if at is None else lines[at] for at, n in pooled.items()]
+        counts = list(pooled.values())
+    show_parts(sheet, headers, lines, counts, hide)
+
+
+def shown_in_full(parts: Sequence[_Part]) -> list[_Part]:
+    """The groups or periods that `show_parts_of_column` neither pools nor hides."""
+    pooled = _pooled([part.rows for part in parts])
+    flags = zip(pooled, hidden(list(pooled.values())), strict=True)
+    return [parts[at] for at, flag in flags if at is not None and not flag]
+
+
+def _pooled(counts: Sequence[int]) -> Counter[int | None]:
+    """Each count by its place, but for the small ones, which are added up under None."""
+    pooled = Counter[int | None]()
+    for at, count in enumerate(counts):
+        pooled[at if count >= FEWEST else None] += count
+    return pooled
 
 
 def hidden_cells(headers: Sequence[str], cells: Sequence[str], rows: int) -> list[str]:

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import fuzzylang
 from fuzzylang.analysis.outcomes import inference
-from fuzzylang.analysis.provenance import fingerprint_line, held_out_line
+from fuzzylang.analysis.provenance import fingerprint_line, held_out_lines
 from fuzzylang.errors import FuzzyError
 from fuzzylang.render import render
 from fuzzylang.tables.reader import open_table
@@ -180,6 +180,8 @@ def test_a_thin_period_is_neither_the_reference_nor_judged(loans):
     ("cell", "period", "name"),
     [
         ("Mar-2026", "d", "2026-03"),
+        ("Jan-09", "d", "2009-01"),
+        ("DEC-99", "d:quarter", "1999-Q4"),
         (202603, "d", "2026-03"),
         ("03/2026", "d", "2026-03"),
         ("31.12.1969", "d:quarter", "1969-Q4"),
@@ -281,13 +283,72 @@ def test_mistakes(loans, options, message):
         RULES.evaluate(loans, **options)
 
 
-def test_the_training_table_is_recognised_and_the_held_out_figure_leads(loans):
-    table = open_table(loans, [])
-    lines = (
-        held_out_line({"auc": 0.6123, "rows": 600}, ""),
-        fingerprint_line(RULES.base, table, joined(table.batches())),
-    )
-    learned = fuzzylang.parse("".join(f"# {line}\n" for line in lines) + POLICY)
+@pytest.fixture(scope="module")
+def header(loans):
+    """What `learn` would write above SCORE, with a held-out AUC of 0.6123."""
+    table, base = open_table(loans, []), fuzzylang.parse(SCORE).base
+    batch, y = joined(table.batches()), loans["bad"].to_numpy() * 1.0
+    lines = held_out_lines(base, table, batch, y, {"auc": 0.6123, "rows": 600}, "")
+    return "".join(f"# {line}\n" for line in [*lines, fingerprint_line(base, table, batch)])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "holds"),
+    [
+        ("\n", "\r\n", True),
+        ("-= 60", '+= -60.0  BECAUSE "Much debt"  # agreed', True),
+        ("input debt\n", 'input debt\n    label "Debt"\n    huge = rising(9, 10)\n', True),
+        ("long", "settled", True),
+        ("score", "points_earned", True),
+        ("IF debt", "heavy: IF debt", True),
+        ("< 570", "< 560", True),
+        ("output pd", 'input age\nIF age < 18 THEN decision IS "decline"\noutput pd', True),
+        (
+            "output pd",
+            'test "t"\n    given debt = 0, years = 0\n    expect pd < 1\noutput pd',
+            True,
+        ),
+        ("-= 60", "+= 60", False),
+        ("-= 60", "-= 60 WEIGHT 0.5", False),
+        ("IS high", "IS very high", False),
+        ("high = rising(0, 10)", "high = rising(0, 9)", False),
+        ("input debt\n", "input debt\n    when missing use 0\n", False),
+        ("base 600", "base 590", False),
+        ("IF years IS long THEN score += 40", "", False),
+    ],
+)
+def test_only_an_edit_to_the_score_retires_the_held_out_figure(loans, header, old, new, holds):
+    found = fuzzylang.parse((header + POLICY).replace(old, new)).evaluate(loans)
+    text = " ".join(render(found).split())
+    assert found.held_out.changed == (None if holds else "rules")
+    assert [words in text for words in ("to trust", "Held-out AUC", "flatter")] == [holds] * 3
+    assert ("earlier version" in text) != holds
+
+
+def test_other_outcomes_for_the_same_applicants_retire_it_too(loans, header):
+    found = fuzzylang.parse(header + POLICY).evaluate(loans.with_columns(pl.col("bad").reverse()))
+    assert (found.training_table, found.held_out.changed) == (True, "outcomes")
+    assert "other outcomes" in found.verdicts[0].words and "to trust" not in render(found)
+
+
+def test_on_the_training_table_a_limit_must_hold_on_held_out_rows(loans, header):
+    learned = fuzzylang.parse(header + POLICY)
+    auc, gini, ks = learned.evaluate(loans, fail_on="auc=0.65,gini=0.2,ks=0.01").limits
+    assert (auc.value, auc.passed) == (0.6123, False)
+    assert (gini.value, gini.passed) == (pytest.approx(0.2246), True)
+    assert (ks.value, ks.passed) == (None, False)
+    assert learned.evaluate(make_loans(1), fail_on="auc=0.65,ks=0.01").passed
+
+
+@pytest.mark.parametrize("name", ["psi", "input_psi"])
+@pytest.mark.parametrize(("thin", "passed"), [("2025-12-01", True), ("2026-04-01", False)])
+def test_a_limit_fails_if_the_latest_period_is_too_thin_to_judge(loans, name, thin, passed):
+    table = loans.with_columns(opened=pl.Series([thin] * 20 + loans["opened"].to_list()[20:]))
+    assert RULES.evaluate(table, period="opened", fail_on={name: 99}).passed == passed
+
+
+def test_the_training_table_is_recognised_and_the_held_out_figure_leads(loans, header):
+    learned = fuzzylang.parse(header + POLICY)
     found = learned.evaluate(loans.reverse())
     assert found.to_dict()["held_out"]["figures"] == {"auc": 0.6123}
     assert "training table" in found.verdicts[0].words

@@ -81,7 +81,12 @@ def test_on_the_training_table_it_leads_with_the_held_out_figure(cli, page):
     loans().select("debt", "bad").write_csv("loans.csv")
     cli("learn", "loans.csv", "--target", "bad", "-o", "rules.fuzz")
     text = page("report", "rules.fuzz", "--data", "loans.csv").text
-    assert text.index("on held-out rows") < text.index("on the training table")
+    assert text.index("The figure to trust") < text.index("on the training table")
+    Path("edited.fuzz").write_text(
+        Path("rules.fuzz").read_text() + "IF debt > 50 THEN score += 99\n"
+    )
+    text = page("report", "edited.fuzz", "--data", "loans.csv").text
+    assert "of an earlier version" in text and "to trust" not in text
 
 
 def test_a_challenger_is_measured_with_the_weights():
@@ -113,3 +118,28 @@ def test_a_diff_s_other_bad_rates_do_not_give_a_small_move_s():
     withheld = sorted(move["rows"] for move in moves if move["bad_rate"] is None)
     assert withheld[0] == 3
     assert withheld[1] >= 5
+
+
+@pytest.mark.slow
+def test_a_choice_near_today_s_cut_off_does_not_give_its_swaps_away():
+    rules, frame = fuzzylang.parse(RULES), loans()
+    today = (rules.infer(frame)["decision"] == "approve").sum()
+    found = Page(rules.report(frame=frame, approve=(today + 1.5) / 600).html)
+    assert found.row("Swap in: newly approved")[1:] == ["hidden"]
+    assert found.row("approve")[1] == str(today)
+    assert not any("chosen" in row for row in found.rows)
+    assert f"{(today + 1) / 600:.1%}" not in found.row("Cut-off")[2]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rare", [4, 40, 600])
+def test_a_page_names_no_group_or_period_of_a_few(rare):
+    names = [f"Person {at // 2}" for at in range(rare)] + ["north", "south"] * 300
+    opened = ["1999-07-01"] + ["2024-01-01"] * 299 + ["2024-02-01"] * 300
+    frame = loans().with_columns(name=pl.Series(names[:600]), opened=pl.Series(opened))
+    found = fuzzylang.parse(RULES).evaluate(frame, by="name", period="opened")
+    page = render(found, "html")
+    assert "Person" not in page and "1999-07" not in page
+    pooled = [row[1] for row in Page(page).rows if "(those of under 5 rows)" in row]
+    assert pooled == ["hidden", "hidden" if rare < 5 else str(rare)]
+    assert "Person 1" in render(found)

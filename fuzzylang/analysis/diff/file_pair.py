@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzylang.analysis.diff.canonical import canonical_expression, canonical_term
+from fuzzylang.analysis.canonical import canonical_expression, canonical_term
 from fuzzylang.analysis.diff.pairing import Pairing
-from fuzzylang.analysis.diff.renaming import Renaming
+from fuzzylang.analysis.renaming import Renaming
 from fuzzylang.analysis.search.clauses import clauses
 from fuzzylang.engine.plan import Floats
 from fuzzylang.engine.scorer import Scorer

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzylang.analysis.diff.canonical import (
+from fuzzylang.analysis.canonical import (
     CanonicalRule,
     canonical_condition,
     canonical_rule,

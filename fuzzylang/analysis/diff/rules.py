@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import cast
 
-from fuzzylang.analysis.diff.canonical import constant
+from fuzzylang.analysis.canonical import constant
 from fuzzylang.analysis.diff.edits import Reordering, Replacement
 from fuzzylang.analysis.diff.file_pair import FilePair
 from fuzzylang.analysis.diff.findings import FoundChange, change, locked_rules, spelt_name

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import cast
 
-from fuzzylang.analysis.diff.canonical import canonical_expression, canonical_term
+from fuzzylang.analysis.canonical import canonical_expression, canonical_term
 from fuzzylang.analysis.diff.edits import Replacement
 from fuzzylang.analysis.diff.file_pair import FilePair
 from fuzzylang.analysis.diff.findings import FoundChange, change, locked_rules, spelt_name

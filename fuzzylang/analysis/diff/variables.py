@@ -4,14 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
-from fuzzylang.analysis.diff.canonical import canonical_expression
+from fuzzylang.analysis.canonical import canonical_expression
 from fuzzylang.analysis.diff.edits import Replacement
 from fuzzylang.analysis.diff.file_pair import FilePair
 from fuzzylang.analysis.diff.findings import FoundChange, change, locked_rules
-from fuzzylang.analysis.diff.renaming import column_line
 from fuzzylang.analysis.diff.terms import term_changes
 from fuzzylang.analysis.outcomes.ranking import upstream
 from fuzzylang.analysis.records import quoted, settings_of
+from fuzzylang.analysis.renaming import column_line
 from fuzzylang.errors import listing
 from fuzzylang.model.dependencies import condition_reads
 from fuzzylang.model.rulebase import Cell, Fact, Input, Output, RuleBase, Variable, fold, squeezed

@@ -203,7 +203,7 @@ def _measured(
         target=outcomes.column if outcomes else None,
         kind=outcomes.kind if outcomes else None,
         training_table=training,
-        held_out=held_out(base),
+        held_out=held_out(base, (scored.inputs, outcomes.y) if training and outcomes else None),
         bad=outcomes.predicts.bad if outcomes else (),
         weight=None,
         rows=len(unscored),

@@ -9,7 +9,7 @@ from fuzzylang.errors import FuzzyError, listing, option
 from fuzzylang.tables.numbers import plain_number
 
 FailOn = str | Iterable[str] | Mapping[str, float]
-# Where a figure is found, and its value there.
+# Where a figure is found, and its value there, or None if it is needed and was not measured.
 _Values = Iterable[tuple[str, float | None]]
 
 
@@ -21,7 +21,9 @@ class _Figure(NamedTuple):
 
 def _psi(found: Evaluation) -> _Values:
     yield from ((each.name, each.psi) for each in found.stability)
-    yield from ((each.period, each.psi) for each in found.periods if each.verdict != "reference")
+    judged = (each for each in found.periods if each.psi is not None)
+    yield from ((each.period, each.psi) for each in judged if each.verdict != "reference")
+    yield from _latest_unmeasured(found)
 
 
 def _input_psi(found: Evaluation) -> _Values:
@@ -30,11 +32,18 @@ def _input_psi(found: Evaluation) -> _Values:
         if period.psi is not None and period.verdict != "reference":
             yield period.period, 0.0
             yield from ((f"{each.name} in {period.period}", each.psi) for each in period.moved)
+    yield from _latest_unmeasured(found)
+
+
+def _latest_unmeasured(found: Evaluation) -> _Values:
+    """Earlier periods do not stand in for the latest, which is what a scheduled job watches."""
+    if found.periods and found.periods[-1].psi is None:
+        yield "in the latest period, for too few rows", None
 
 
 def _ratios(found: Evaluation) -> _Values:
     for column in found.fairness:
-        judged = (g for g in column.groups if g.verdict not in ("too few rows", "reference"))
+        judged = (g for g in column.groups if g.verdict not in (None, "too few rows", "reference"))
         yield from ((f"{column.by} {group.name}", group.approval_ratio) for group in judged)
 
 
@@ -42,14 +51,27 @@ def _overall(value: Callable[[Evaluation], float | None]) -> Callable[[Evaluatio
     return lambda found: [("", value(found))]
 
 
+def _of_fit(name: str) -> Callable[[Evaluation], _Values]:
+    """A figure that the training table flatters, so that there the held-out one must pass too."""
+
+    def values(found: Evaluation) -> _Values:
+        yield "", getattr(found.figures, name)
+        if found.training_table:
+            held = dict(found.held_out_figures)
+            held |= {"gini": 2 * held["auc"] - 1} if "auc" in held else {}
+            yield "on held-out rows", held.get(name)
+
+    return values
+
+
 _FIGURES = {
     "psi": _Figure(True, _psi, math.inf),
     "input_psi": _Figure(True, _input_psi, math.inf),
-    "auc": _Figure(False, _overall(lambda e: e.figures.auc)),
-    "gini": _Figure(False, _overall(lambda e: e.figures.gini)),
-    "ks": _Figure(False, _overall(lambda e: e.figures.ks)),
+    "auc": _Figure(False, _of_fit("auc")),
+    "gini": _Figure(False, _of_fit("gini")),
+    "ks": _Figure(False, _of_fit("ks")),
     "auc_drop": _Figure(True, _overall(lambda e: -e.auc_test.difference if e.auc_test else None)),
-    "brier": _Figure(True, _overall(lambda e: e.figures.brier)),
+    "brier": _Figure(True, _of_fit("brier")),
     "jeffreys_p": _Figure(False, _overall(lambda e: e.figures.jeffreys_p)),
     "bad_rate": _Figure(True, _overall(lambda e: e.figures.bad_rate)),
     "approval_rate": _Figure(False, _overall(lambda e: e.approval_rate)),
@@ -85,9 +107,12 @@ def checked(found: Evaluation, limits: Mapping[str, float]) -> Iterator[Limit]:
     for name, limit in limits.items():
         figure = _FIGURES[name]
         sign = 1 if figure.is_ceiling else -1
-        values = [(where, value) for where, value in figure.values(found) if value is not None]
-        if not values:
-            words = f"{name} could not be measured, so its limit is not shown to be kept."
+        wanted = list(figure.values(found)) or [("", None)]
+        values = [(where, value) for where, value in wanted if value is not None]
+        lacking = [where for where, value in wanted if value is None]
+        if lacking and all(sign * value <= sign * limit for _, value in values):
+            said = f"{name} could not be measured {lacking[0]}".strip()
+            words = f"{said}, so its limit is not shown to be kept."
             yield Limit(name=name, limit=limit, value=None, where="", passed=False, words=words)
             continue
         where, value = max(values, key=lambda pair: sign * pair[1])

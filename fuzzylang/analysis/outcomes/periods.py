@@ -19,6 +19,7 @@ from fuzzylang.model.rulebase import RuleBase, Variable
 from fuzzylang.progress import advance
 from fuzzylang.tables.cells import show_cell
 from fuzzylang.tables.columns import read_dates
+from fuzzylang.tables.dates import by_format
 from fuzzylang.tables.results import Scored
 from fuzzylang.tables.style import Style
 from fuzzylang.tables.table import Table
@@ -102,9 +103,7 @@ def _months(table: Table, scored: Scored, column: str, length: int) -> Floats:
     encoder, batch = scored.encoder, scored.batch
     own = [i.name for i in encoder.base.inputs if i.date and encoder.columns[i.name] == column]
     days = scored.inputs[own[0]] if own else read_dates(batch, column, Style(table, (), [column]))
-    months, dated = days.copy(), np.isfinite(days)
-    since_1970 = days[dated].astype(np.int64).astype("datetime64[D]").astype("datetime64[M]")
-    months[dated] = since_1970.astype(np.int64) + 1970 * 12
+    months = _months_of(days)
     if (rest := np.flatnonzero(np.isinf(days))).size:
         cells = batch.text(column).gather(rest).fill_null("")
         read = {cell: _first_month(cell, length) for cell in cells.unique()}
@@ -114,10 +113,19 @@ def _months(table: Table, scored: Scored, column: str, length: int) -> Floats:
 
 
 def _first_month(cell: str, longest: int) -> float:
+    """The month that starts a period such as `2026Q1` or `Mar-26`, or else infinity."""
     for pattern, length in _PERIOD_CELLS:
         if length <= longest and (match := re.fullmatch(pattern, cell.strip().lower())):
             return int(match["year"]) * 12.0 + (int(match.groupdict().get("part", 1)) - 1) * length
-    return np.inf
+    return float(_months_of(np.array([by_format(cell, "%b-%y")]))[0])
+
+
+def _months_of(days: Floats) -> Floats:
+    """Days since 1970 as months since the year 0. NaN and infinity stay as they are."""
+    months, dated = days.copy(), np.isfinite(days)
+    since_1970 = days[dated].astype(np.int64).astype("datetime64[D]").astype("datetime64[M]")
+    months[dated] = since_1970.astype(np.int64) + 1970 * 12
+    return months
 
 
 def _name(months: int, unit: str) -> str:

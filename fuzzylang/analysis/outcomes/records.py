@@ -266,8 +266,8 @@ class Evaluation:
     worst. `grades` has a slice for each value of each output with values.
 
     With no outcomes, `target` and `kind` are None. `training_table` says that the file was learned
-    from these rows, so that `held_out` has the figures to trust. A row is approved where the output
-    `decision` has the value `approving`. `by` and `groups` repeat the first of `fairness`.
+    from these rows, so that any `held_out_figures` are the ones to trust. A row is approved where
+    the output `decision` has the value `approving`. `by` and `groups` repeat the first `fairness`.
     `undated` counts, by cause, the rows that are in no period, and `reference_period` is None
     where the baseline is the reference.
     """
@@ -315,6 +315,11 @@ class Evaluation:
     def has_bad_rate(self) -> bool:
         """Whether it was measured against good and bad outcomes."""
         return bool(self.kind and self.kind.has_bad_rate)
+
+    @property
+    def held_out_figures(self) -> dict[str, float]:
+        """The figures in the file's header, unless they no longer hold."""
+        return self.held_out.figures if self.held_out and not self.held_out.changed else {}
 
     @property
     def all_scored(self) -> bool:

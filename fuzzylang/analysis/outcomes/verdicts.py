@@ -1,4 +1,4 @@
-"""What an evaluation's figures mean, in plain words. No verdict gives a count of a few rows."""
+"""What an evaluation's figures mean, in plain words. No verdict points to a few rows."""
 
 from collections.abc import Iterator
 
@@ -14,6 +14,7 @@ from fuzzylang.analysis.outcomes.records import (
     Level,
 )
 from fuzzylang.analysis.outcomes.stability import ENOUGH_FOR_PSI
+from fuzzylang.analysis.small_counts import FEWEST
 from fuzzylang.errors import counted, listing
 
 Verdict = tuple[Level, str]
@@ -25,6 +26,10 @@ _LARGE_MISS = 0.2
 _MANY_UNSCORED = 0.01
 _SHIFTS: dict[str, Level] = {"shifted": "watch", "large shift": "fail"}
 _HELD_OUT = {"auc": "AUC", "accuracy": "accuracy", "rmse": "RMSE"}
+_CHANGED = {
+    "rules": "that is of an earlier version, and the rules have been edited since",
+    "outcomes": "that was measured on other outcomes than these",
+}
 
 
 def verdicts(found: Evaluation, rows: float, baseline_rows: float | None) -> Iterator[Assessment]:
@@ -68,11 +73,15 @@ def verdicts(found: Evaluation, rows: float, baseline_rows: float | None) -> Ite
 
 
 def _training(found: Evaluation) -> Verdict:
-    said = "This is the training table, so the figures measured on it flatter the rules."
+    said = "This is the training table, so the figures measured on it tend to flatter the rules."
     figures = found.held_out.figures if found.held_out else {}
     if not found.held_out or not (key := next((k for k in _HELD_OUT if k in figures), None)):
         return "watch", f"{said} Measure it on other rows."
     held_out = f"{_HELD_OUT[key]} {figures[key]:.3f} on held-out rows ({found.held_out.rows})"
+    if changed := found.held_out.changed:
+        said = "This table has the applicants that the file was learned from."
+        stale = f"Its header's {held_out} no longer holds: {_CHANGED[changed]}."
+        return "watch", f"{said} {stale} Measure it on other rows."
     return "watch", f"The figure to trust is {held_out}, from when the file was learned. {said}"
 
 
@@ -189,8 +198,8 @@ def _stability(found: Evaluation, rows: float) -> Verdict:
 def _periods(found: Evaluation) -> Verdict:
     judged = [p for p in found.periods if p.psi is not None and p.verdict != "reference"]
     notes = ""
-    if few := [p.period for p in found.periods if p.verdict == "too few rows"]:
-        notes += f" Too few rows to judge: {_some(few)}."
+    if few := {p.period: p.rows for p in found.periods if p.verdict == "too few rows"}:
+        notes += f" Too few rows to judge: {_small_unnamed(few, 'period')}."
     if found.undated:
         notes += f" Some rows are in no period ({listing(found.undated, 'and')})."
     if not judged:
@@ -237,8 +246,9 @@ def _fairness(found: Evaluation, column: Fairness) -> Verdict:
         f'"{worst.name}" is approved {worst.approval_ratio:.2f} times as often as '
         f'"{column.reference}" (95%: {low:.2f} to {high:.2f})'
     )
-    few = [group.name for group in column.groups if group.verdict == "too few rows"]
-    notes = (_causes(worst) if high < 1 else "") + (f" Too few rows: {_some(few)}." if few else "")
+    notes = _causes(worst) if high < 1 else ""
+    if few := {g.name: g.rows for g in column.groups if g.verdict == "too few rows"}:
+        notes += f" Too few rows: {_small_unnamed(few, 'group')}."
     if not flagged:
         return "pass", f"No group's approval ratio is under four fifths. {said}.{notes}"
     also = [group.name for group in flagged if group is not worst]
@@ -266,6 +276,12 @@ def _shifted(verdict: str) -> str:
 
 def _some(names: list[str]) -> str:
     return listing(names, "and", limit=5)
+
+
+def _small_unnamed(rows: dict[str, int], noun: str) -> str:
+    """The parts with these `rows`, by name unless that would point to a few applicants."""
+    names = [name for name, count in rows.items() if count >= FEWEST]
+    return _some(names + [f"any {noun} of under {FEWEST} rows"] * (len(names) < len(rows)))
 
 
 def _p(p: float) -> str:

@@ -37,12 +37,13 @@ def with_record(
     A held-out figure that is there is marked as that of an earlier file. The new `figures`, from so
     many `rows`, take its place, unless the file had been fitted to this same table before.
     """
-    table = observed.table
+    table, batch, y = observed.table, observed.scored.batch, observed.outcomes.y
     lines = [record]
     if not provenance.is_training_table(base, table):
         known = {k: v for k, v in asdict(figures).items() if v is not None} if figures else {}
-        lines += [provenance.held_out_line(known | {"rows": rows}, how)] if known else []
-        lines.append(provenance.fingerprint_line(base, table, observed.scored.batch))
+        if known:
+            lines += provenance.held_out_lines(base, table, batch, y, known | {"rows": rows}, how)
+        lines.append(provenance.fingerprint_line(base, table, batch))
     return with_comment(base, lines)
 
 

@@ -133,9 +133,9 @@ def row_counts(found: Evaluation, hide: bool = False) -> Iterator[str]:
 
 def figures(found: Evaluation) -> Iterator[tuple[str, str, str]]:
     """Each figure's name, value and meaning."""
-    if found.training_table and found.held_out and "auc" in found.held_out.figures:
+    if found.training_table and found.held_out and "auc" in found.held_out_figures:
         auc, rows = decimal(found.held_out.figures["auc"]), found.held_out.rows
-        yield "Held-out AUC", auc, f"on {rows}; the rest are on the training table, and flatter"
+        yield "Held-out AUC", auc, f"on {rows}; the rest are on the training table"
     if found.kind:
         yield from _FIGURES[found.kind](found)
 
@@ -196,7 +196,7 @@ def _auc_test(found: Evaluation, sheet: Sheet) -> None:
     )
     if test.baseline_is_training:
         said = "The file was learned from the baseline, whose figures flatter it."
-        if found.held_out and (auc := found.held_out.figures.get("auc")):
+        if found.held_out and (auc := found.held_out_figures.get("auc")):
             said += f" Its held-out AUC was {decimal(auc)}, on {found.held_out.rows}."
         sheet.line(said, "dim")
 

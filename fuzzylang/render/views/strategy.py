@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from fuzzylang.analysis.outcomes.cutoff_records import Strategy, StrategyRow
 from fuzzylang.analysis.outcomes.inference import Interval
 from fuzzylang.analysis.small_counts import FEWEST, HIDDEN
-from fuzzylang.errors import counted, listing
+from fuzzylang.errors import counted, listing, option
 from fuzzylang.render.figures import percent
 from fuzzylang.render.sheet import Sheet
 
@@ -50,15 +50,22 @@ def show_section(found: Strategy, rows: Sequence[StrategyRow], page: "Document")
         page.line(f"Cut-offs that would single out under {FEWEST} applicants are left out.", "dim")
 
 
-def rows_apart(found: Strategy, secret: Collection[int] = ()) -> list[StrategyRow]:
+def rows_apart(
+    found: Strategy,
+    secret: Collection[int] = (),
+    public: Collection[int] = (),
+    tenths: Collection[int] = (),
+) -> list[StrategyRow]:
     """The cut-offs that a page may show without singling out a few applicants.
 
-    Their counts differ by at least `FEWEST` from each other, from none and all, and from each
-    `secret` count.
+    Their counts differ by at least `FEWEST` from each `secret` count. They equal, or differ as much
+    from, each other, none, all and each `public` count, which the page gives elsewhere. The same
+    goes for the edges of the `tenths`, but for today's cut-off and the chosen one.
     """
-    counts, kept = [0, found.rows, found.rows - found.unscored], set()
+    counts, kept = [0, found.rows, found.rows - found.unscored, *public], set()
     for row in sorted(found.table, key=lambda row: (not row.chosen, not row.today)):
-        near = any(0 < abs(row.approved - count) < FEWEST for count in counts)
+        others = counts if row.chosen or row.today else [*counts, *tenths]
+        near = any(0 < abs(row.approved - count) < FEWEST for count in others)
         if not near and all(abs(row.approved - count) >= FEWEST for count in secret):
             counts.append(row.approved)
             kept.add(row)
@@ -160,6 +167,9 @@ def _choice(found: Strategy, shown: Sequence[StrategyRow], sheet: Sheet) -> None
                 if getattr(chosen, key) is not None
             ),
         )
+    else:
+        said = f"Its figures would single out under {FEWEST} applicants"
+        sheet.line(f"{said}; {option('show_rows', True)} shows them.", "dim")
     if found.swap_in and found.swap_out:
         swaps = {
             "Swap in: newly approved": found.swap_in,

@@ -39,7 +39,9 @@ def canonical_rule(rule: nodes.Rule, base: RuleBase) -> CanonicalRule:
         name, value = conclusion
         return name, "" if cast(Output, base.variables[name]).kind.first_rule_decides else value
 
-    conclusions = sorted(((c.output.text, _conclusion(c)) for c in rule.conclusions), key=sort_key)
+    conclusions = sorted(
+        ((c.output.text, canonical_conclusion(c)) for c in rule.conclusions), key=sort_key
+    )
     return CanonicalRule(
         condition=canonical_condition(rule.condition),
         conclusions=tuple(conclusions),
@@ -116,7 +118,7 @@ def constant(node: nodes.Expression) -> float | None:
     return None
 
 
-def _conclusion(conclusion: nodes.Conclusion) -> str:
+def canonical_conclusion(conclusion: nodes.Conclusion) -> str:
     operator, value = conclusion.operator, conclusion.value
     if operator in ("+=", "-="):
         return _unordered("+=", _summands(value, 1 if operator == "+=" else -1))
