@@ -25,6 +25,7 @@ class Evaluating(Loaded):
         by: str | Iterable[str] | None = None,
         reference: str | Iterable[str] | Mapping[str, object] | None = None,
         baseline: Any = None,
+        baseline_reading: Mapping[str, Any] | None = None,
         period: str | None = None,
         fail_on: str | Iterable[str] | Mapping[str, float] = (),
         outcomes: bool = True,
@@ -42,19 +43,22 @@ class Evaluating(Loaded):
 
         `target`, `bad`, `good` and `output` override the file's `predicts` line, and
         `outcomes=False` reads none. `weight` names a column. `baseline` is an earlier table to
-        measure drift from; it needs no outcomes.
+        measure drift from; it needs no outcomes. It is read as the table is, unless
+        `baseline_reading` has its own keywords, such as {"decimal": "comma"}.
 
         `by` is one column or several, each as "sex", "age:25,62" or "branch:each". `reference`
         names the group to compare with: "male", "sex=male" or {"sex": "male"}. `period` is a
         column of dates, as "opened", "opened:quarter" or "opened:year". `fail_on` has limits, as
         "psi=0.25" or {"psi": 0.25}, and the result's `passed` says whether they are kept.
         """
-        from fuzzylang.analysis.outcomes.evaluation import evaluate, open_with_outcomes
+        from fuzzylang.analysis.outcomes.evaluation import (
+            evaluate,
+            open_baseline,
+            open_with_outcomes,
+        )
         from fuzzylang.analysis.outcomes.reading import Target
-        from fuzzylang.tables.reader import open_table
 
         reading = Reading(sheet, encoding, separator, header, decimal, dates, columns)
-        inputs = [variable.column for variable in self.base.inputs]
         said = Target.of(target, bad, good, output)
         with reporting_to(progress, cancelled):
             return evaluate(
@@ -64,7 +68,7 @@ class Evaluating(Loaded):
                 weight=weight,
                 by=by,
                 reference=reference,
-                baseline=None if baseline is None else open_table(baseline, inputs, reading),
+                baseline=open_baseline(self.base, baseline, reading, baseline_reading),
                 period=period,
                 fail_on=fail_on,
                 outcomes=outcomes,

@@ -9,13 +9,14 @@ import numpy as np
 from fuzzylang.api.loaded import Loaded
 from fuzzylang.editing.cached_table import CachedTable
 from fuzzylang.editing.changes import variable_named
-from fuzzylang.editing.columns import ColumnSummary, applicant_in, summarise
+from fuzzylang.editing.columns import ColumnSummary, applicant_in, summarise, typed_beside
 from fuzzylang.editing.declaring import NewInput
 from fuzzylang.editing.drawing import Drawing, draw
 from fuzzylang.editing.effect import Effect, Version, effect
 from fuzzylang.editing.firing import RuleFiring, rule_firings
 from fuzzylang.editing.new_rules import NewClause
 from fuzzylang.errors import FuzzyError
+from fuzzylang.tables.columns import Encoder
 from fuzzylang.tables.reader import open_table
 from fuzzylang.tables.reading import Reading
 
@@ -46,6 +47,7 @@ class Portfolio:
         wanted = [input.column for input in rules.base.inputs] if rules else []
         self._cached = CachedTable(open_table(frame, wanted, reading))
         self._version = lru_cache(maxsize=3)(partial(Version, self._cached))
+        self._encoder = lru_cache(maxsize=1)(partial(Encoder, table=self._cached.table))
 
     def lacking(self, rules: Loaded) -> list[str]:
         """The inputs for which the table has no column, or several."""
@@ -86,3 +88,7 @@ class Portfolio:
     def applicant(self, rules: Loaded, row: int) -> dict[str, str]:
         """A row's cells by input, to give to `explain`. The first row is 1."""
         return applicant_in(self._cached.scored(rules.scorer), row)
+
+    def typed(self, rules: Loaded, cells: Mapping[str, str]) -> dict[str, str]:
+        """Cells typed with the table's decimal mark and order of dates, to give to `explain`."""
+        return typed_beside(self._encoder(rules.base), cells)

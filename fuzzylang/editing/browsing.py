@@ -19,7 +19,8 @@ from fuzzylang.engine.status import State
 from fuzzylang.errors import FuzzyError, counted
 from fuzzylang.progress import advance
 from fuzzylang.tables import dates
-from fuzzylang.tables.columns import Encoder, read_dates, survey_numbers
+from fuzzylang.tables.cells import read_cell
+from fuzzylang.tables.columns import Encoder, read_column, read_dates, survey_numbers
 from fuzzylang.tables.reader import open_table
 from fuzzylang.tables.reading import Reading
 from fuzzylang.tables.results import Extra, Scored, score_batch
@@ -116,6 +117,10 @@ class ScoredTable:
         self._batch = joined(parts)
         self._own = dict(zip(self._batch.frame.columns, table.columns, strict=False))
         self._remarked = {what: np.concatenate(places) for what, places in remarked.items()}
+        # Only its input can read a column of cells such as "10+ years", or of dates in a format.
+        special = (i for i in scorer.base.inputs if not i.values and (i.reads or i.date_format))
+        by_column = {encoder.columns[input.name]: input for input in special}
+        self._inputs = {name: by_column[own] for name, own in self._own.items() if own in by_column}
         self._kinds = {name: self._kind(name) for name in self._batch.frame.columns}
         self._values = lru_cache(maxsize=8)(self._read_values)
         self._selected = lru_cache(maxsize=4)(self._select)
@@ -206,6 +211,8 @@ class ScoredTable:
 
     def _kind(self, name: str) -> CellKind:
         """What a column holds, judged by a sample of its cells. An ambiguous one is text."""
+        if input := self._inputs.get(name):
+            return "date" if input.date else "number"
         cells = self._batch.frame[name]
         if cells.dtype.is_numeric() or name not in self._own:
             return "number" if cells.dtype.is_numeric() else "text"
@@ -227,7 +234,11 @@ class ScoredTable:
     def _read_values(self, name: str) -> Floats | None:
         if self._kinds[name] == "text":
             return None
-        values = _read(self._own_cells(name), self._kinds[name], self._encoder.style)
+        cells, style = self._own_cells(name), self._encoder.style
+        if input := self._inputs.get(name):
+            values = read_column(input, cells, self._own[name], style)
+        else:
+            values = _read(cells, self._kinds[name], style)
         return np.where(np.isinf(values), np.nan, values)
 
     def _read_typed(self, name: str, typed: str) -> float:
@@ -239,6 +250,8 @@ class ScoredTable:
             mark = "comma" if style.marks.get(column, ".")[0] == "," else "point"
             alone = open_table(pl.DataFrame({"typed": [typed]}), [], Reading(decimal=mark))
             value = _read(alone.read(), "number", Style(alone))[0]
+        if name in self._inputs and not np.isfinite(value):
+            value = read_cell(self._inputs[name], typed)
         return float(value) if np.isfinite(value) else np.nan
 
 

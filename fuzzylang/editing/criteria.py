@@ -42,7 +42,10 @@ def matching(
     if sign in ("=", "<>"):
         return np.asarray((lowered == words.lower()).to_numpy() != (sign == "<>"))
     # Among words, `< 1 year` is a value, and no comparison.
-    return lowered.str.contains(criterion.strip().lower(), literal=True).to_numpy()
+    holding = lowered.str.contains(criterion.strip().lower(), literal=True).to_numpy()
+    if sign and words and not holding.any():
+        raise FuzzyError(f'the filter on "{cells.name}" cannot compare: its cells are words')
+    return holding
 
 
 def _value(typed: str, column: str, read: Callable[[str], float]) -> float:

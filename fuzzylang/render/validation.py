@@ -1,6 +1,6 @@
 """What a report measures on a table: the evaluation, the strategy table and any challenger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +11,12 @@ from fuzzylang.analysis.outcomes.columns import read_weights
 from fuzzylang.analysis.outcomes.cutoff_goal import Goal
 from fuzzylang.analysis.outcomes.cutoff_records import Strategy
 from fuzzylang.analysis.outcomes.cutoffs import amount_columns, strategy
-from fuzzylang.analysis.outcomes.evaluation import evaluate, has_column, open_with_outcomes
+from fuzzylang.analysis.outcomes.evaluation import (
+    evaluate,
+    has_column,
+    open_baseline,
+    open_with_outcomes,
+)
 from fuzzylang.analysis.outcomes.groups import GroupColumn
 from fuzzylang.analysis.outcomes.limits import FailOn
 from fuzzylang.analysis.outcomes.periods import PeriodColumn
@@ -24,7 +29,6 @@ from fuzzylang.errors import FuzzyError
 from fuzzylang.progress import Cancelled, advance
 from fuzzylang.render.document import file_name
 from fuzzylang.tables.columns import Encoder
-from fuzzylang.tables.reader import open_table
 from fuzzylang.tables.reading import AS_FOUND, Reading
 from fuzzylang.tables.results import score_batch
 
@@ -38,6 +42,7 @@ class ValidationRequest:
     by: Sequence[str] = ()
     reference: Sequence[str] = ()
     baseline: Any = None
+    baseline_reading: Mapping[str, Any] | None = None
     period: str | None = None
     fail_on: FailOn = ()
     outcomes: bool = True
@@ -66,9 +71,7 @@ class Validation:
         self.scorer, self.asked, base = scorer, asked, scorer.base
         table = open_with_outcomes(base, data, asked.target, asked.weight, reading)
         self.table = table = replace(table, name=file_name(table.name))
-        self.baseline = None
-        if asked.baseline is not None:
-            self.baseline = open_table(asked.baseline, [i.column for i in base.inputs], reading)
+        self.baseline = open_baseline(base, asked.baseline, reading, asked.baseline_reading)
         self.scored = score_whole(scorer, table, list(self._columns()))
         self.weights = read_weights(table, self.scored.batch, asked.weight)
         self._skipped: list[str] = []

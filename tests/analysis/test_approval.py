@@ -74,3 +74,9 @@ def test_a_diff_counts_a_decision_that_is_added_or_removed():
     for found in (added, removed):
         assert "100 of 100 rows change" in render(found)
         assert "Swapped" not in render(found)
+
+
+def test_the_hint_for_a_missing_cut_off_declines_the_bad_side():
+    rules = policy('"approve", "decline"', "approve", "decline", rule="score * age > 9")
+    with pytest.raises(FuzzyError, match='IF score > N THEN result IS "decline"'):
+        fuzzylang.parse(rules.text.replace("adverse low", "adverse high")).cutoff(LOANS)

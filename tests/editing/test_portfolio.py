@@ -99,3 +99,28 @@ def test_grades_are_no_decision_so_the_best_four_fifths_count_as_approved():
     text = RULES.text.replace("decision", "grade").replace("approve", "A").replace("decline", "B")
     found = Portfolio(TABLE).effect(None, fuzzylang.parse(text))
     assert (found.assumed, found.after.approval_rate) == (True, 80 / 102)
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal", "typed", "x"),
+    [
+        ("3.500", "comma", "3.500", 3500),
+        ("1,125", "comma", "1,125", 1.125),
+        ("3.500", "comma", "0.35", 0.35),
+        ("1.200,50", None, "3.500", 3500),
+        ("1,200.50", None, "3.500", 3.5),
+        ("1,200.50", None, "3,500", 3500),
+    ],
+)
+def test_a_field_is_read_as_its_column_is(tmp_path, cells, decimal, typed, x):
+    (table := tmp_path / "t.csv").write_text(f"x\tbad\n{cells}\t0\n{cells}\t1\n")
+    rules, portfolio = fuzzylang.parse("input x\noutput y = x"), Portfolio(table, decimal=decimal)
+    assert rules.infer_one(portfolio.typed(rules, {"x": typed}))["y"] == x
+    form = portfolio.applicant(rules, 2)
+    assert rules.infer_one(portfolio.typed(rules, form)) == rules.infer_one(form)
+
+
+def test_a_field_that_the_table_leaves_in_doubt_is_refused(tmp_path):
+    (table := tmp_path / "t.csv").write_text("x;bad\n1;0\n2;1\n")
+    with pytest.raises(FuzzyError, match="reads two ways"):
+        Portfolio(table).typed(RULES, {"x": "3.500"})

@@ -43,3 +43,15 @@ def test_the_cutoff_moves_is_undone_reviewed_and_handed_over(visit, small_book, 
         page.get_by_role("button", name="Download the export").click()
     assert saved.value.suggested_filename == "rules.pmml"
     assert "<PMML" in saved.value.path().read_text()
+
+
+def test_a_file_that_predicts_classes_is_told_which_are_bad(visit, small_book, folder):
+    (folder / "rules.fuzz").write_text(small_book["text"].replace('"bad" = 1', '"end"'))
+    rows = "".join(f"{x},{('paid', 'early', 'lost')[x // 40]}\n" for x in range(100))
+    (folder / "book.csv").write_text("debt,end\n" + rows)
+    page = visit("decide")
+    expect(page.get_by_role("alert")).to_contain_text("Choose “Bad outcome”")
+    page.get_by_label("Bad outcome").fill("lost")
+    page.get_by_label("Good outcome").fill("paid, early")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Bad rates are those of the outcomes in end.")).to_be_visible()

@@ -71,3 +71,14 @@ def test_where_drafts_cannot_be_written_it_says_so_and_the_browser_keeps_them(vi
     expect(page.get_by_role("alert")).to_contain_text(".fuzzylang")
     page.reload()
     expect(text(page)).to_contain_text("# mine")
+
+
+def test_the_picker_goes_back_when_a_file_fails_to_open(visit, folder, file):
+    (folder / "z.fuzz").write_bytes("# café\n".encode("cp1252"))
+    page = visit()
+    picker = page.get_by_label("Rule file", exact=True)
+    picker.select_option("rules.fuzz")
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    picker.select_option("z.fuzz")
+    expect(page.get_by_role("alert")).to_contain_text("z.fuzz")
+    assert picker.input_value() == "rules.fuzz"

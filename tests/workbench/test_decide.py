@@ -105,3 +105,14 @@ def test_an_export_gives_the_results_of_its_test_cases(download, small_book):
 
 def test_a_format_says_what_it_cannot_hold(server, small_book):
     assert "decision" in server.job("download-export", **small_book, to="fis")["failure"]["message"]
+
+
+@pytest.mark.slow
+def test_a_baseline_is_read_with_its_own_answers(download, small_book, folder):
+    book = (folder / "book.csv").read_text()
+    (folder / "new.csv").write_text(book.replace("debt", "owed"))
+    (folder / "old.csv").write_text(book.replace("debt", "due"))
+    new = small_book | {"table": "new.csv", "reading": {"columns": {"debt": "owed"}}}
+    assert download("download-figures", **new, baseline="book.csv").startswith(b"PK")
+    own = {"baseline": "old.csv", "baseline_reading": {"columns": {"debt": "due"}}}
+    assert b"score is stable (PSI 0.000)" in download("download-report", **new, **own)

@@ -153,3 +153,27 @@ def test_repeated_headers_and_malformed_rows_are_shown(server, small_book, folde
     assert [(remark["variable"], remark["rows"]) for remark in found["remarks"]] == [("", 1)]
     order = [[found["columns"][2]["name"], True]]
     assert server("scored-rows", **small_book, selection={"order": order})["rows"][0][0] == 3
+
+
+def test_a_filter_compares_cells_as_their_input_reads_them():
+    rules = fuzzylang.parse(
+        'input job\n    unit "years"\n    reads "< 1 year" as 0, "10+ years" as 10\n'
+        'input opened\n    date "%b-%y"\noutput years = job\n'
+    )
+    cells = {"job": ["< 1 year", "6 years", "10+ years"], "opened": ["Jan-09", "Dec-11", "Mar-10"]}
+    found = scored_table(rules, pl.DataFrame(cells | {"name": ["a", "b", "c"]}))
+
+    def kept(**criteria):
+        return [row[0] for row in found.page(RowSelection(criteria), 0, 9).rows]
+
+    assert (kept(job=">5"), kept(job="10+"), kept(job="< 1 year")) == ([2, 3], [3], [1])
+    assert kept(opened=">2010-01-01") == kept(opened=">Jan-10") == [2, 3]
+    with pytest.raises(fuzzylang.FuzzyError, match="cannot compare"):
+        kept(name=">5")
+
+
+def test_the_form_is_read_with_the_table_s_decimal_mark(server, small_book):
+    ask = small_book | {"reading": {"decimal": "comma"}, "applicant": {"debt": "1,250"}}
+    assert "given debt = 1.25\n" in server("add-test", **ask)
+    assert server("explain", **ask)["status"] == "ok"
+    assert server("explain", **ask | {"applicant": {"debt": "1.250"}})["status"] != "ok"

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from fuzzylang.analysis.outcomes.approval import approving_value, best_first, deciding_output
 from fuzzylang.analysis.outcomes.cutoff_line import CutoffLine, RuleThreshold, rules_of, score_at
-from fuzzylang.analysis.outcomes.ranking import bad_sign, probability_of, upstream
+from fuzzylang.analysis.outcomes.ranking import bad_sign, known_sign, probability_of, upstream
 from fuzzylang.analysis.records import rule_name
 from fuzzylang.errors import FuzzyError, listing, option
 from fuzzylang.model import literals
@@ -46,13 +46,14 @@ def find_line(base: RuleBase, output: Output) -> CutoffLine:
     for names in _scales(base, score):
         if thresholds := list(_thresholds(base, decision, names, score)):
             return _line_among(base, decision, thresholds, score.odds)
+    failing = f"{output.name} {'>' if known_sign(output) > 0 else '<'} N"
+    worst = best_first(decision)[-1]
     through = (n for n in base.reads[decision.name] if score.name in {n, *upstream(base, n)})
     raise _no_line(
         f"`{decision.name}` reads {listing((f'`{name}`' for name in through), 'and')}, but none of "
         f"its rules compares `{output.name}` with a number",
-        f'write a rule such as `IF {output.name} < 600 THEN {decision.name} IS "'
-        f'{best_first(decision)[-1]}"`, or name the number that it cuts with '
-        + option("output", "NAME"),
+        f'write a rule such as `IF {failing} THEN {decision.name} IS "{worst}"`, '
+        f"with your cut-off for N, or name the number that it cuts with {option('output', 'NAME')}",
     )
 
 

@@ -50,6 +50,16 @@ def open_with_outcomes(
     return open_table(data, [*(variable.column for variable in base.inputs), *others], reading)
 
 
+def open_baseline(
+    base: RuleBase, data: Any, reading: Reading, own: Mapping[str, Any] | None
+) -> Table | None:
+    """Open any earlier table as the other is opened, unless it has its `own` reading keywords."""
+    if data is None:
+        return None
+    inputs = [variable.column for variable in base.inputs]
+    return open_table(data, inputs, reading if own is None else Reading(**own))
+
+
 def evaluate(
     scorer: Scorer,
     table: Table,

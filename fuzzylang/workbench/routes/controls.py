@@ -7,6 +7,7 @@ from fuzzylang.api.rules import Rules
 from fuzzylang.errors import FuzzyError
 from fuzzylang.workbench import saving
 from fuzzylang.workbench.folder import Folder
+from fuzzylang.workbench.routes.applicant import OfApplicant
 from fuzzylang.workbench.routing import call
 from fuzzylang.workbench.work import Work
 
@@ -65,8 +66,7 @@ class RuleToAdd(Work, kw_only=True):
     reason: str
 
 
-class TestToAdd(Work, kw_only=True):
-    applicant: dict[str, str]
+class TestToAdd(OfApplicant, kw_only=True):
     name: str | None = None
 
 
@@ -106,7 +106,7 @@ def remove_rule(folder: Folder, ask: OfRule) -> str:
 
 
 def add_test(folder: Folder, ask: TestToAdd) -> str:
-    return _text(ask.rules(folder).with_test(ask.applicant, name=ask.name))
+    return _text(ask.rules(folder).with_test(ask.cells(folder), name=ask.name))
 
 
 def _text(rules: Rules) -> str:

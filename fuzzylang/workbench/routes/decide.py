@@ -18,7 +18,7 @@ from fuzzylang.workbench.routing import call, job
 from fuzzylang.workbench.saving import as_shown
 from fuzzylang.workbench.scratch import written
 from fuzzylang.workbench.wording import in_words
-from fuzzylang.workbench.work import Work
+from fuzzylang.workbench.work import TableOptions, Work
 
 
 class CutoffKeywords(Keywords):
@@ -27,6 +27,8 @@ class CutoffKeywords(Keywords):
     at: float | None = None
     gain: str | None = None
     loss: str | None = None
+    bad: list[str] = msgspec.field(default_factory=list)
+    good: list[str] = msgspec.field(default_factory=list)
     output: str | None = None
     weight: str | None = None
     outcomes: bool = True
@@ -56,11 +58,15 @@ class ValidationKeywords(Keywords):
 class Validating(Work, kw_only=True):
     validation: ValidationKeywords = msgspec.field(default_factory=ValidationKeywords)
     baseline: str | None = None
+    baseline_reading: TableOptions = msgspec.field(default_factory=TableOptions)
     challenger: str | None = None
 
     def keywords(self, folder: Folder) -> dict[str, Any]:
-        earlier = {"baseline": folder.path(self.baseline, TABLES)} if self.baseline else {}
-        return self.options | self.validation.given | earlier
+        keywords = self.options | self.validation.given
+        if self.baseline:
+            keywords["baseline"] = folder.path(self.baseline, TABLES)
+            keywords["baseline_reading"] = msgspec.structs.asdict(self.baseline_reading)
+        return keywords
 
 
 class ExportRequest(Work, kw_only=True):

@@ -46,6 +46,8 @@ export function CutoffSettings() {
           value={output}
           onChange={(output) => settings.set({ output })}
         />
+        <OutcomesField label="Bad outcome" name="bad" />
+        <OutcomesField label="Good outcome" name="good" />
         <Check
           label="Use the outcomes"
           checked={outcomes}
@@ -89,6 +91,22 @@ function Basis({ strategy }: { strategy: Strategy }) {
       )}
       {choosing && <ChooseOutcome onClose={() => setChoosing(false)} />}
     </div>
+  );
+}
+
+/** Which outcomes are bad or good, for a file that does not say, as when it predicts classes. */
+function OutcomesField({ label, name }: { label: string; name: "bad" | "good" }) {
+  const values = (typed: string) => typed.split(",").flatMap((value) => value.trim() || []);
+  return (
+    <Field label={label} hint="One value, or several with commas between.">
+      <input
+        aria-label={label}
+        autocomplete="off"
+        placeholder="As the rule file says"
+        defaultValue={settings.value[name].join(", ")}
+        onChange={(event) => settings.set({ [name]: values(event.currentTarget.value) })}
+      />
+    </Field>
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { Job } from "../server/job";
 import { file } from "../state/document";
-import { folder, table } from "../state/folder";
+import { folder, readingOf, table } from "../state/folder";
 import { stored } from "../state/stored";
 import { stale, work } from "../state/work";
 import { ColumnField, FileField, including, NameField, tableColumns } from "../ui/choices";
@@ -25,7 +25,13 @@ function download(job: Job) {
   const { baseline, challenger, by, ...rest } = chosen.value;
   const validation = { ...rest, by: by.length ? by : null };
   for (const each of jobs) each.clear();
-  job.start({ ...work.value, validation, baseline, challenger });
+  job.start({
+    ...work.value,
+    validation,
+    baseline,
+    baseline_reading: readingOf(baseline),
+    challenger,
+  });
 }
 
 export function Report() {

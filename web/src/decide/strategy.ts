@@ -43,6 +43,8 @@ export const settings = stored("cutoff", () => [file.value, table.value], {
   weight: null as string | null,
   output: null as string | null,
   outcomes: true,
+  bad: [] as string[],
+  good: [] as string[],
 });
 
 /** All but the text that a curve's figures depend on. */

@@ -41,20 +41,23 @@ export const readings = signal<Readings>({});
 /** Whether the dialog that matches inputs with columns is open. */
 export const matchingColumns = signal(false);
 
-export const tableStamp = computed(
-  () => folder.value.tables.find((entry) => entry.name === table.value)?.stamp ?? "",
-);
+const stampOf = (name: string | null) =>
+  folder.value.tables.find((entry) => entry.name === name)?.stamp ?? "";
+
+export const tableStamp = computed(() => stampOf(table.value));
 
 /** Answers about a table lapse when it changes, since they may no longer be true of it. */
-export const reading = computed<Reading>(() => {
-  const kept = readings.value[table.value ?? ""];
-  return kept?.stamp === tableStamp.value ? kept.reading : {};
-});
+export function readingOf(name: string | null): Reading {
+  const kept = readings.value[name ?? ""];
+  return kept?.stamp === stampOf(name) ? kept.reading : {};
+}
 
-export function readAs(change: Reading) {
-  if (!table.value) return;
-  const kept = { stamp: tableStamp.value, reading: { ...reading.value, ...change } };
-  readings.value = { ...readings.value, [table.value]: kept };
+export const reading = computed(() => readingOf(table.value));
+
+export function readAs(change: Reading, name = table.value) {
+  if (!name) return;
+  const kept = { stamp: stampOf(name), reading: { ...readingOf(name), ...change } };
+  readings.value = { ...readings.value, [name]: kept };
 }
 
 export async function refreshFolder() {

@@ -2,6 +2,7 @@
 
 import { change } from "../editor/change";
 import { contents } from "../state/contents";
+import { reading, table } from "../state/folder";
 import { notify } from "../state/notices";
 import { stale } from "../state/work";
 import { sentences } from "../ui/FailureMessage";
@@ -85,7 +86,12 @@ async function keepAsTest({ outputs, decision, scored }: Explanation) {
   const who = isRow ? `row ${origin.value?.row}` : "a case";
   const name =
     scored && main ? `${who} whose ${main.label} is ${main.shown}` : `${who} that is not scored`;
-  await change("add-test", { applicant: applicant.value, name });
+  await change("add-test", {
+    table: table.value,
+    reading: reading.value,
+    applicant: applicant.value,
+    name,
+  });
   notify("Kept as a test at the end of the rule file, with this applicant's values.");
 }
 

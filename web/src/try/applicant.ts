@@ -5,7 +5,7 @@ import { call } from "../server/call";
 import { query } from "../server/query";
 import { contents } from "../state/contents";
 import { file } from "../state/document";
-import { table } from "../state/folder";
+import { reading, table } from "../state/folder";
 import { show } from "../state/screen";
 import { soundWork } from "../state/work";
 
@@ -113,7 +113,9 @@ export async function fillFromRow(row: number) {
 
 export const explanation = query<Explanation>("explain", () => {
   const asked = contents.value.asked;
-  return asked ? { ...asked, applicant: applicant.value } : null;
+  return asked
+    ? { ...asked, table: table.value, reading: reading.value, applicant: applicant.value }
+    : null;
 });
 
 /** These take longer to draw, so they wait for the explanation. */

@@ -1,5 +1,5 @@
 import { type Choice, type Failure, online } from "../server/call";
-import { matchingColumns, readAs, reading, table } from "../state/folder";
+import { folder, matchingColumns, readAs, readingOf, table } from "../state/folder";
 import { screen, show } from "../state/screen";
 import { capitalised } from "./format";
 
@@ -12,15 +12,18 @@ export function FailureMessage({ failure }: { failure: Failure | null | undefine
   const asked = table.value
     ? failure.choices.filter(({ keyword }) => READING.includes(keyword))
     : [];
+  // It may ask about another table than the chosen one, such as a report's baseline.
+  const named = folder.value.tables.find(({ name }) => failure.message.startsWith(`${name} `));
+  const about = named?.name ?? table.value;
   return (
     <div class={`message ${asked.length ? "warn" : "bad"}`} role="alert">
       <p>{failure.kind === "RuleFileError" ? MISTAKES : sentences(failure.message)}</p>
       {asked.filter(isAnswer).map((choice) => (
-        <button type="button" key={choice.label} onClick={() => answer(choice)}>
+        <button type="button" key={choice.label} onClick={() => answer(choice, about)}>
           {choice.label}
         </button>
       ))}
-      {asked.length > 0 && screen.value !== "start" && (
+      {asked.length > 0 && about === table.value && screen.value !== "start" && (
         <button type="button" onClick={() => show("start")}>
           See the table
         </button>
@@ -49,9 +52,9 @@ const MISTAKES = "The rule file has mistakes, which must be put right first.";
 /** A sheet is named only as an example, and Start offers them all. */
 const isAnswer = ({ keyword, value }: Choice) => value !== null && keyword !== "sheet";
 
-function answer({ keyword, value }: Choice) {
-  if (keyword === "columns") readAs({ columns: { ...reading.value.columns, ...Object(value) } });
-  else readAs({ [keyword]: value });
+function answer({ keyword, value }: Choice, name: string | null) {
+  if (keyword !== "columns") readAs({ [keyword]: value }, name);
+  else readAs({ columns: { ...readingOf(name).columns, ...Object(value) } }, name);
 }
 
 /** The library's messages are lines such as "no column ...\n  hint: choose ...". */

@@ -1,6 +1,7 @@
 // Labelled controls.
 
 import type { ComponentChildren } from "preact";
+import { report } from "../state/notices";
 
 interface Labelled {
   label: string;
@@ -44,12 +45,17 @@ type SelectProps = Valued & { options: readonly Option[]; label?: string };
 
 /** Outside a `Field`, give it a `label` for screen readers. */
 export function Select({ options, value, onChange, label }: SelectProps) {
+  // A choice that fails changes no state, so nothing else would put the old value back on show.
+  async function choose(select: HTMLSelectElement) {
+    try {
+      await onChange(select.value);
+    } catch (error) {
+      select.value = value;
+      report(error);
+    }
+  }
   return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={(event) => onChange(event.currentTarget.value)}
-    >
+    <select aria-label={label} value={value} onChange={(event) => choose(event.currentTarget)}>
       {options.map((option) => {
         const [key, words] = typeof option === "string" ? [option, option] : option;
         return (
