@@ -13,6 +13,7 @@ from fuzzylang.learn.data.dataset import FEWEST_ROWS, Dataset
 from fuzzylang.learn.data.feature import Feature
 from fuzzylang.learn.data.target import CLASSES, GRADES
 from fuzzylang.learn.fitting import segments
+from fuzzylang.learn.fitting.code_fills import with_code_fills
 from fuzzylang.learn.fitting.ridge import Loss
 from fuzzylang.learn.fitting.screening import ranked
 from fuzzylang.learn.fitting.search import Generation
@@ -54,12 +55,14 @@ class Trainer:
         ]
         names = naming.input_names([column.header for column in data.used], taken)
         self.features = {c.header: c.feature(names[c.header], rows) for c in data.used}
-        self.inputs = [self.features[header] for header in data.columns]
-        self.by = self.features[data.segments.header] if data.segments else None
         self.monotone = {names[header]: sign for header, sign in data.monotone.items()}
         binary = self.target.kind.estimates_chances
         self.losses = [Loss(y[rows], data.weight[rows], binary) for y in self.target.to_estimate()]
         self.groups = data.groups[rows]
+        if len(self.losses) == 1:
+            self.features = with_code_fills(self.features, self.losses[0], self.groups)
+        self.inputs = [self.features[header] for header in data.columns]
+        self.by = self.features[data.segments.header] if data.segments else None
 
     def run(self, progress: Progress) -> Trained:
         """Fit once for each restart, and keep the text with the lowest loss on these rows."""

@@ -284,3 +284,45 @@ def test_letters_and_codes_have_no_order_of_their_own():
 )
 def test_delinquency_is_known_by_name(column, x, sign):
     assert meanings.delinquency(feature(column, x)) == sign
+
+
+def test_the_far_side_of_a_turn_is_not_kept_against_the_columns_trend():
+    """Alone, risk falls with `a` and then rises a little. Beside `b`, it only rises."""
+    cause = (np.maximum(0.7 - A, 0) + 0.1 * B).round(3)
+    frame = table(9 * cause + 9 * np.maximum(A - 0.7, 0) - 3, a=A, b=cause)
+    assert roc_auc_score(frame["defaulted"], A) < 0.4
+    assert "expect score falls with a\n" not in fit(frame).text
+
+
+def months_since_late():
+    """The code -7 is "never late", and goes with the least risk. `ever` says the same again."""
+    never = B < 0.4
+    months = np.where(never, -7, (60 * A).round())
+    return table(np.where(never, -2.5, 1 - 3 * A), months=months, ever=1 * ~never)
+
+
+def test_a_code_that_did_best_is_never_scored_below_a_known_value():
+    frame = months_since_late()
+    rules = fit(frame)
+    never, *known = curve(rules, frame, "months", [-7, 0, 30, 60])
+    assert (never >= np.max(known, axis=0)).all()
+    assert (known[-1] > known[0]).all()
+    told = rules.infer(frame.filter(months=-7), reasons=1)["reason_1"]
+    assert told.null_count() == len(told)
+
+
+def test_a_bad_code_costs_points_in_each_column_that_holds_it():
+    coded, counts = C < 0.01, {"x": 4 * A**3 // 1, "y": 4 * B**3 // 1, "z": 4 * D**3 // 1}
+    cells = {name: np.where(coded, 98, count) for name, count in counts.items()}
+    frame = table(np.where(coded, 3, 0.8 * sum(counts.values()) - 3), **cells)
+    rules = fit(frame)
+    for column in counts:
+        with_code, with_none = curve(rules, frame.filter(~coded), column, [98, 0])
+        assert (with_code < with_none).all()
+
+
+def test_missing_a_codes_reward_is_not_worded_as_a_low_value():
+    months = np.where(B < 0.3, -7, (60 * A).round())
+    frame = table(np.where(B < 0.3, -4, 2 - 2 * A), months=months)
+    told = fit(frame).infer({"months": [60]}, reasons=1)["reason_1"]
+    assert told.tolist() == ["Months is on record"]

@@ -40,6 +40,7 @@ class Direction:
     clear: bool = True
     turn: float | None = None
     before: int = 0
+    trends: bool = False  # in spite of its turn, it clearly has its sign overall
     required: bool = False
     follows_run: bool = False
 
@@ -126,7 +127,8 @@ class _Evidence:
         z_score = _trend(sums.sum(1), weights.sum(1))
         direction = Direction(1 if z_score >= 0 else -1, clear=abs(z_score) > CLEAR_Z)
         if turn := _paying_turn(sums, weights + 1e-9):
-            return replace(direction, clear=True, turn=float(places[turn[0]]), before=turn[1])
+            place, before = float(places[turn[0]]), turn[1]
+            return Direction(direction.sign, turn=place, before=before, trends=direction.clear)
         return direction
 
 

@@ -1,6 +1,6 @@
 """Which way each rule may move the estimate, so that a scorecard makes sense."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -58,6 +58,14 @@ class Signs:
         if not direction or direction.turn is None or not clause.term or not clause.direction:
             return False
         return direction.between(*clause.term.numbers) == -direction.sign
+
+    def reverse_their_column(self, ramps: Sequence[FittedClause]) -> bool:
+        """Whether all of a column's ramps lie beyond its turn, and so make it act one way only,
+        against a clear trend or against what one of them does alone."""
+        if not all(map(self.turns, ramps)):
+            return False
+        against = (self.z_score(ramp) * self.of((ramp,)) < 0 for ramp in ramps)
+        return self.directions[ramps[0].variable].trends or any(against)
 
     def z_score(self, clause: FittedClause) -> float:
         """By how many standard errors the clause, on its own, goes with a higher `y`."""

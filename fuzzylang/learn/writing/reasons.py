@@ -48,9 +48,11 @@ class ReasonWriter:
                     self._costs.setdefault(clause.variable, set()).update((-1, 1))
                 rewarded = clause.tests_absence and clause.negated == rule.adverse
                 if rewarded or not clause.tests_absence:
-                    costs = self._costs.setdefault(clause.variable, set())
-                    costs.add(_costly_side(clause, rule.adverse))
-                    if rewarded or len(rule.condition) > 1:
+                    # Every known value, high or low, misses the reward for a blank or a code.
+                    sides = (-1, 1) if rewarded else (_costly_side(clause, rule.adverse),)
+                    if len(rule.condition) > 1 or not rewarded:
+                        self._costs.setdefault(clause.variable, set()).update(sides)
+                    if len(rule.condition) > 1:
                         self._unworded.add(clause.variable)
                 if side := _costly_side(clause, rule.adverse):
                     self._sides.setdefault(clause.variable, side)
@@ -102,7 +104,7 @@ class ReasonWriter:
         (clause,) = rule.condition
         feature, negated = self._features.get(clause.variable), clause.negated == rule.adverse
         if clause.term is None or clause.tests_absence:
-            return "" if negated else missing_text(label)
+            return f"{label} is on record" if negated else missing_text(label)
         if clause.term.phase or clause.variable in self._swayed:
             return ""
         side = _costly_side(clause, rule.adverse)

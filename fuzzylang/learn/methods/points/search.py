@@ -42,14 +42,14 @@ def search(
     for done in range(1, rounds + 1):
         before, card = card.value, _round(card, done)
         if review := done % 3 == 0 or done == rounds:
-            card = _without_idle_turns(reshape(card))
+            card = _without_idle_turns(_without_reversals(reshape(card), lets))
         mean_loss = train.loss(card.score) / float(train.loss.weight.sum())
         train.progress.report(done / rounds, mean_loss)
         if train.progress.stopped or (review and done > 3 and abs(card.value - before) < 1e-2):
             break
         if done == _PLAIN_ROUNDS and lets and done < rounds:
             card = _with_lets(card, lets, max_lets)
-    return _without_idle_turns(card)
+    return _without_reversals(_without_idle_turns(card), lets)
 
 
 def _round(card: Scorecard, done: int) -> Scorecard:
@@ -88,6 +88,19 @@ def _turning_rules(card: Scorecard) -> dict[str, list[int]]:
         for clause in filter(card.space.signs.turns, terms_of([condition])):
             found.setdefault(clause.variable, []).append(place)
     return found
+
+
+def _without_reversals(card: Scorecard, lets: Sequence[Derived]) -> Scorecard:
+    """Make a column monotone if all that is left of its turn is the side that goes against it."""
+    signs, terms = card.space.signs, terms_of(card.conditions)
+    used = [let for let in lets if any(term.variable == let.name for term in terms)]
+    for name in _turning_rules(card):
+        direction = signs.directions[name]
+        through_lets = (direction.between(*let.span) for let in used if name in let.signs)
+        ramps = [term for term in terms if term.variable == name and term.direction]
+        if direction.sign not in through_lets and signs.reverse_their_column(ramps):
+            card.space.fix(name, direction.sign)
+    return _within_directions(card)
 
 
 def _without_idle_turns(card: Scorecard) -> Scorecard:
