@@ -61,7 +61,7 @@ def _earned_fill(
         return feature.fill
     errors = loss.y - weight[known] @ loss.y[known] / (weight[known].sum() + 1e-9)
     count = weight[rows].sum() + 1e-9
-    excess = weight[rows] @ errors[rows] / count / columns
+    excess = weight[rows] @ errors[rows] / count
     if excess**2 * count <= CLEAR_Z**2 * np.average(errors**2, weights=weight):
         return feature.fill
     places = knots(feature.x[known])
@@ -69,7 +69,7 @@ def _earned_fill(
     sums, sizes = (np.bincount(bins, x[known], len(places)) for x in (weight * errors, weight))
     sizes = sizes + 1e-9
     effects = direction.one_way(direction.sign).shaped(places, sums / sizes, sizes)
-    reached, distance = effects / excess, abs(places - feature.fill)
+    reached, distance = effects / (excess / columns), abs(places - feature.fill)
     if (reached >= 1).any():
         return float(places[np.where(reached >= 1, distance, np.inf).argmin()])
     return float(places[np.lexsort((distance, reached))[-1]])  # the code goes beyond every value
