@@ -252,3 +252,14 @@ def test_infer_writes_reasons(cli):
     assert found.columns[-3:] == ["note", "reason_1", "reason_2"]
     assert found.filter(pl.col("age") < 18)["reason_1"].to_list() == ["Under 18"]
     assert found.filter(pl.col("decision") != "approve")["reason_1"].null_count() == 0
+
+
+def test_a_decision_listed_from_worst_to_best_gets_no_backward_reasons():
+    rules = fuzzylang.parse(
+        "input debt\n    range 0 to 10\n"
+        'output decision using first\n    values "decline", "approve"\n    default "approve"\n'
+        'IF debt > 5 THEN decision IS "decline" BECAUSE "Too much debt"\n'
+    )
+    with pytest.raises(FuzzyError, match='write `values "approve", "decline"`'):
+        rules.infer_one({"debt": 7}, reasons=1)
+    assert not rules.explain({"debt": 2}).changes

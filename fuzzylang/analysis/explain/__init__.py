@@ -7,6 +7,7 @@ from fuzzylang.analysis.explain.changes import smallest_changes
 from fuzzylang.analysis.explain.reasons import MOST_REASONS, Reasons
 from fuzzylang.analysis.explain.records import Explanation
 from fuzzylang.analysis.explain.values import Trace
+from fuzzylang.analysis.outcomes.approval import best_first
 from fuzzylang.analysis.outcomes.ranking import decision_output, named_output
 from fuzzylang.engine.scorer import Scorer
 from fuzzylang.errors import FuzzyError
@@ -23,7 +24,9 @@ class Explainer:
     def __init__(self, scorer: Scorer, output: str | None = None) -> None:
         self.scorer, self.base = scorer, scorer.base
         named = None if output is None else named_output(self.base, output)
-        self._decision = named if named and named.values else decision_output(self.base)
+        decision = named if named and named.values else decision_output(self.base)
+        # With its values out of order, the changes suggested would lead to a worse one.
+        self._decision = decision if decision and best_first(decision) == decision.values else None
         self._reasons: Reasons | None = None
         self._no_reasons: str | None = None
         try:

@@ -66,8 +66,8 @@ def _earned_fill(
         return feature.fill
     places = knots(feature.x[known])
     bins = np.searchsorted((places[:-1] + places[1:]) / 2, feature.x[known])
-    sums, sizes = (np.bincount(bins, x[known], len(places)) for x in (weight * errors, weight))
-    sizes = sizes + 1e-9
+    sums = np.bincount(bins, (weight * errors)[known], len(places))
+    sizes = np.bincount(bins, weight[known], len(places)).astype(np.float64) + 1e-9
     effects = direction.one_way(direction.sign).shaped(places, sums / sizes, sizes)
     reached, distance = effects / (excess / columns), abs(places - feature.fill)
     if (reached >= 1).any():

@@ -11,6 +11,7 @@ from fuzzylang.analysis.explain.reasons.factors import Context, Factor, add
 from fuzzylang.analysis.explain.reasons.moves import gains
 from fuzzylang.analysis.explain.reasons.points import shortfalls
 from fuzzylang.analysis.explain.reasons.wordings import Wording
+from fuzzylang.analysis.outcomes.approval import best_first
 from fuzzylang.analysis.outcomes.ranking import (
     bad_sign,
     known_sign,
@@ -23,6 +24,7 @@ from fuzzylang.engine.graph import Graph
 from fuzzylang.errors import FuzzyError
 from fuzzylang.model.primitives import Value, both, either, is_constant, select
 from fuzzylang.model.rulebase import Output, RuleBase
+from fuzzylang.syntax import spelling
 
 MOST_REASONS = 20
 
@@ -137,6 +139,11 @@ def _require_directions(base: RuleBase, outputs: list[Output]) -> None:
     """Refuse an output that does not say which way is bad, since no rule can be blamed for it."""
     cut: set[str] = set()
     for output in reversed(outputs):
+        if (order := best_first(output)) != output.values:
+            raise FuzzyError(
+                f"reasons need the `values` of `{output.name}` from best to worst\n"
+                f"  hint: write `values {', '.join(map(spelling.text, order))}`"
+            )
         if output.kind.has_rules and (output.name in cut or _is_worded(base, output)):
             bad_sign(output, "reasons")
         if output.kind.first_rule_decides or (output.name in cut and not known_sign(output)):
