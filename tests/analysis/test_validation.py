@@ -331,6 +331,17 @@ def test_other_outcomes_for_the_same_applicants_retire_it_too(loans, header):
     assert "other outcomes" in found.verdicts[0].words and "to trust" not in render(found)
 
 
+@pytest.mark.slow
+def test_a_refit_s_new_figure_holds(header):
+    later = make_loans(1, 1000, times=1.5)
+    tuned = fuzzylang.parse(f"# Learned from 3,000 rows.\n{header}{SCORE}").tune(
+        later, only="level"
+    )
+    found = fuzzylang.parse(tuned.text).evaluate(later)
+    assert (found.training_table, found.held_out.changed) == (True, None)
+    assert found.held_out.rows == "200 rows"
+
+
 def test_on_the_training_table_a_limit_must_hold_on_held_out_rows(loans, header):
     learned = fuzzylang.parse(header + POLICY)
     auc, gini, ks = learned.evaluate(loans, fail_on="auc=0.65,gini=0.2,ks=0.01").limits
