@@ -64,8 +64,6 @@ def learn_from_rules(
     notes = [*data.notes, *found.notes]
     if unscored := found.comparison.unscored:
         notes.append(f"left out {counted(unscored, 'row')} that the file does not score")
-    if not found.changed:
-        notes.append("no gain: no edit improved the fit on rows that it was not fitted to")
     if idle := [f"`{key}`" for key in (*_IDLE, "validation") if key in given]:
         notes.append(f"of no effect with {option('start')}: {listing(idle, 'and')}")
     if "max_rules" in given and len(found.base.rules) > recipe.max_rules:
@@ -84,4 +82,5 @@ def learn_from_rules(
         interrupted=found.interrupted,
         shortfall=shortfall(figures, options),
         curves={"The search's progress": found.curve},
+        tuned=found,
     )

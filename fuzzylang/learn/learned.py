@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from fuzzylang.learn.figures import Figures
 from fuzzylang.learn.fitting.search import Generation
+
+if TYPE_CHECKING:
+    from fuzzylang.learn.refit.results import Tuned
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +19,7 @@ class Learned:
     cross-validation with that many folds. With a `time` column, they are from the latest rows.
     `shortfall` says how they miss `min_auc` or `min_accuracy`, if they do. `curves` has the
     progress of each model's search, under a title. After a `start`, `figures_before` are that
-    file's, on the same rows.
+    file's, on the same rows, and `tuned` says what the edit does to its level and decisions.
     """
 
     text: str
@@ -31,3 +35,4 @@ class Learned:
     shortfall: str
     curves: Mapping[str, Sequence[Generation]]
     figures_before: Figures | None = None
+    tuned: "Tuned | None" = None

@@ -1,4 +1,4 @@
-"""What the views of `tune`, `transfer` and `reduce` share."""
+"""What the views of `tune`, `transfer`, `reduce` and `learn --start` share."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,11 +31,11 @@ def show_notes(found: Refitted, sheet: Sheet, findings: Iterable[str] = ()) -> N
     for note in (*reading_remarks(found.table), *found.notes, *findings):
         sheet.plain(note)
     if found.shift:
-        _show_shift(found.shift, sheet)
+        show_shift(found.shift, sheet)
 
 
-def _show_shift(shift: LevelShift, sheet: Sheet) -> None:
-    points = round(shift.mean_shift, 0 if abs(shift.mean_shift) >= 5 else 1)
+def show_shift(shift: LevelShift, sheet: Sheet) -> None:
+    points = _rounded(shift.mean_shift)
     sheet.plain(
         f"the base of {shift.output} moves from {shift.old_base:g} to {shift.new_base:g}, and the "
         f"mean {shift.output} {'falls' if points < 0 else 'rises'} by {abs(points):g}"
@@ -47,10 +47,15 @@ def _show_shift(shift: LevelShift, sheet: Sheet) -> None:
             f"the same odds, and more applicants now score {side} it"
         )
     if shift.readers and shift.cutoffs and points:
-        moves = listing((f"{cut:g} to {cut + points:g}" for cut in shift.cutoffs), "and", limit=12)
+        pairs = zip(shift.cutoffs, map(_rounded, shift.cutoff_shifts), strict=True)
+        moves = listing((f"{cut:g} to {cut + by:g}" for cut, by in pairs), "and", limit=12)
         sheet.plain(f"to pass about as many as before, at their true risk, move {moves}")
     if shift.unreached:
         sheet.plain(f"nobody can now reach the cut-off in {listing(shift.unreached, 'and')}")
+
+
+def _rounded(points: float) -> float:
+    return round(points, 0 if abs(points) >= 5 else 1)
 
 
 def show_comparison(found: BeforeAndAfter, sheet: Sheet) -> None:
@@ -63,6 +68,10 @@ def show_comparison(found: BeforeAndAfter, sheet: Sheet) -> None:
             f"{name} keeps its scale: mean {new_mean:.4g}, was {mean:.4g}; "
             f"standard deviation {new_spread:.3g}, was {spread:.3g}"
         )
+    show_moves(found, sheet)
+
+
+def show_moves(found: BeforeAndAfter, sheet: Sheet) -> None:
     for name, moves in found.moves.items():
         sheet.plain(
             f"{name} moves in {moves.better + moves.worse:,} of {counted(moves.rows, 'row')}: "

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
@@ -10,6 +11,7 @@ import fuzzylang
 from fuzzylang.analysis.check import check, promise_verdicts
 from fuzzylang.errors import FuzzyError
 from fuzzylang.learn import learn
+from fuzzylang.render import render
 from tests.learn.synthetic import applicants, deals
 
 LOCKED = 'poor: IF income IS low THEN score -= 30 BECAUSE "Income is low" LOCKED'
@@ -58,6 +60,37 @@ def test_structure_and_numbers_improve_and_the_experts_words_stay():
         for side in (fuzzylang.parse(EXPERT), rules)
     )
     assert after > before + 0.03
+
+
+GUARDED = """\
+input late
+    when missing skip
+    some = rising(0, 3)
+    extreme = rising(20, 25)
+output score using points
+    base 600
+    odds 50 at 600 doubling 20
+    predicts "bad" = 1
+output decision using first
+    values "approve", "decline"
+    default "approve"
+IF late IS some THEN score -= 60 BECAUSE "Arrears"
+IF late IS extreme THEN score -= 200 BECAUSE "Extreme arrears"
+IF score < 570 THEN decision IS "decline"
+"""
+
+
+def test_safe_blanks_are_not_lifted_above_a_clean_record_and_a_new_level_is_reported():
+    rng = np.random.default_rng(0)
+    late = np.where(rng.random(2000) < 0.2, np.nan, rng.integers(0, 4, 2000))
+    score = np.where(np.isnan(late), 620, 540 - 20 * late)
+    bad = rng.random(2000) < 1 / (1 + 50 * 2 ** ((score - 600) / 20))
+    frame = pl.DataFrame({"late": late, "bad": 1 * bad}, nan_to_null=True)
+    found = learn(frame, method="ga-fnn", generations=3, start=fuzzylang.parse(GUARDED))
+    clean, blank = fuzzylang.parse(found.text).infer({"late": [0, None]})["score"]
+    assert blank <= clean
+    for said in ("the base of score moves from 600 to", "decision moves in", "move 570 to"):
+        assert said in render(found)
 
 
 @pytest.mark.parametrize(

@@ -143,6 +143,51 @@ def test_an_edit_may_not_let_a_blank_beat_the_average():
     assert "a blank `income` would do better" in safety.objection(edited.base.source)
 
 
+@pytest.mark.parametrize(
+    ("lines", "said"),
+    [
+        ("when missing skip", "a blank `debt`"),
+        ("missing codes 9\n    when code skip", "code 9 of `debt`"),
+    ],
+)
+def test_an_edit_may_not_lift_a_blank_that_means_none_above_the_best_value(lines, said):
+    text = POINTS.replace("input debt\n", f"input debt\n    {lines}\n")
+    text = text.replace("IF debt IS low  THEN score += 10", "IF debt IS NOT low THEN score -= 10")
+    base = fuzzylang.parse(text).base
+    safety = SafetyCheck(base, Observed.read(base, frame_table(DATA), RefitSettings()))
+    assert safety.objection(Source(text.replace("-= 70", "-= 90"))) is None
+    everybody = Source(text + "IF debt IS NOT high THEN score -= 5\n")
+    assert safety.objection(everybody) == f"{said} would do better than the best known value"
+
+
+ONE_CUTOFF = """\
+input x
+    high = rising(0, 1) locked
+output score using points
+    base 0
+    adverse high
+output grade using first
+    values "A", "B"
+    default "A"
+    predicts "class"
+IF x IS high THEN score += 100 LOCKED
+IF score > 50 THEN grade IS "B"
+"""
+
+
+@pytest.mark.parametrize("only", [None, "level"])
+def test_the_base_does_not_move_if_fewer_rows_would_get_their_class(only):
+    """The cut-off is at its most accurate. Stray Bs far below it pull a smooth fit off it."""
+    x = np.linspace(0, 1, 1000)
+    is_b = (x > 0.5) | ((x < 0.3) & (np.arange(1000) % 3 == 0))
+    frame = pl.DataFrame({"x": x, "class": np.where(is_b, "B", "A")})
+    rules = fuzzylang.parse(ONE_CUTOFF)
+    assert rules.tune(frame, only=only, optimizer="none").text == ONE_CUTOFF
+    found = rules.transfer(frame)
+    assert found.text == ONE_CUTOFF
+    assert "no gain" in render(found)
+
+
 @pytest.mark.parametrize("origin", ["Learned from", "Transferred to"])
 def test_the_header_of_a_fitted_file_stays_true(origin):
     text = f"# {origin} 900 rows.\n# Held out (100 rows): AUC 0.9999\n"

@@ -20,8 +20,9 @@ _UNREACHED = ("out-of-reach", "never-fires", "unreachable-value")
 class LevelShift:
     """The base of `output` moved, and its mean on the table moved by `mean_shift`.
 
-    `cutoffs` are the numbers that rules compare it with. `unreached` names the rules with a cut-off
-    that nobody can reach any more, and `readers` the outputs that follow from it by cut-offs.
+    `cutoffs` are the numbers that rules compare it with, and `cutoff_shifts` say how far each must
+    move to keep as many rows below it. `unreached` names the rules with a cut-off that nobody can
+    reach any more, and `readers` the outputs that follow from it by cut-offs.
     """
 
     output: str
@@ -29,6 +30,7 @@ class LevelShift:
     new_base: float
     mean_shift: float
     cutoffs: tuple[float, ...]
+    cutoff_shifts: tuple[float, ...]
     readers: tuple[str, ...]
     unreached: tuple[str, ...]
 
@@ -43,12 +45,15 @@ def level_shift(observed: Observed, old: RuleBase, new: RuleBase) -> LevelShift 
     findings = check(new, notes=False) if readers else ()
     places = [f.span.start for f in findings if is_unreached_cutoff(f, new, old)]
     unreached = (r for r in new.rules if any(r.span.start <= at < r.span.end for at in places))
+    cutoffs, known = _cutoffs(new, name), ~np.isnan(was + now)
+    shares = [np.mean(was[known] < cut) for cut in cutoffs]
     return LevelShift(
         output=name,
         old_base=before.base,
         new_base=shifted[0].base,
         mean_shift=float(np.nanmean(now - was)),
-        cutoffs=_cutoffs(new, name),
+        cutoffs=cutoffs,
+        cutoff_shifts=tuple(np.quantile(now[known], shares) - np.quantile(was[known], shares)),
         readers=readers,
         unreached=tuple(rule_label(new, rule) for rule in unreached),
     )

@@ -127,6 +127,16 @@ class TransferFit:
     kept_scale: str | None
 
 
+class NewValueTreatment(NamedTuple):
+    """The values that an input gained. Those `held` score no better than the average old value,
+    by the `rule` if one was needed. The rows of those `earned` are clearly better."""
+
+    input: str
+    held: Sequence[str]
+    earned: Sequence[str]
+    rule: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Transferred(Refitted):
     """`figures` are cross-validated: of the original, a model from scratch, and the new file.
@@ -136,6 +146,7 @@ class Transferred(Refitted):
     """
 
     no_outcomes: str | None = None
+    new_values: Sequence[NewValueTreatment] = ()
     fit: TransferFit | None = None
     comparison: BeforeAndAfter | None = None
     rules: list[RuleFate] = field(default_factory=list)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
 from typing import cast
 
 import numpy as np
@@ -100,6 +100,10 @@ def proposals(objective: Objective, values: Floats, most: int) -> tuple[list[str
     problem = objective.problem
     base, output = problem.base, problem.prediction.output
     clauses = list(_clauses(base, output))[:_MOST_CLAUSES]
+    # A clause that hardly ever fails on a known value only says that the cell was not left blank.
+    opposites = [_condition(f"NOT ({text})") for _, text in clauses]
+    fails = grades(base, output, opposites, objective.columns).sum(axis=1)
+    clauses = list(compress(clauses, fails >= FEWEST_FIRINGS))
     texts = [text for _, text in clauses]
     lines = grades(base, output, list(map(_condition, texts)), objective.columns)
     lines = np.vstack([np.ones(lines.shape[1]), lines])

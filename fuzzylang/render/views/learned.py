@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from fuzzylang.errors import counted
 from fuzzylang.learn.learned import Learned
+from fuzzylang.render.refits import NO_GAIN, show_moves, show_shift
 from fuzzylang.render.sheet import Sheet
 from fuzzylang.render.views import data_remarks
 
@@ -35,6 +36,12 @@ def show(result: Learned, sheet: Sheet) -> None:
         sheet.plain(f"{how} {counted(int(known['rows']), 'row')}: {', '.join(said)}")
     if result.figures_before:
         sheet.plain(f"The file it started from: {', '.join(_said(result.figures_before))}")
+    if (tuned := result.tuned) and not tuned.changed:
+        sheet.plain(NO_GAIN)
+    elif tuned:
+        show_moves(tuned.comparison, sheet)
+        if tuned.shift:
+            show_shift(tuned.shift, sheet)
     if result.shortfall:
         sheet.plain(f"Not good enough: {result.shortfall}.", "red")
 

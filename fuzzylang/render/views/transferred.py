@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fuzzylang.errors import counted, listing
 from fuzzylang.learn.refit.conclusions import Prior
-from fuzzylang.learn.refit.results import TransferFit, Transferred
+from fuzzylang.learn.refit.results import NewValueTreatment, TransferFit, Transferred
 from fuzzylang.render.refits import NO_GAIN, show_comparison, show_fates, show_figures, show_notes
 from fuzzylang.render.sheet import Sheet
 from fuzzylang.tables.cells import show_cell
@@ -21,6 +21,8 @@ def show(found: Transferred, sheet: Sheet) -> None:
     show_fates(found.rules, sheet)
     if found.comparison:
         show_comparison(found.comparison, sheet)
+        if not (found.changed or found.interrupted):
+            sheet.plain(NO_GAIN)
     if found.best:
         sheet.plain("cross-validated, on rows that were not fitted:")
         show_figures(found.figures, sheet)
@@ -38,8 +40,19 @@ def _findings(found: Transferred) -> Iterator[str]:
             yield f"new rules read the new input `{name}`"
         elif new := listing(show_cell(v) for v in variable.values if v not in old[name].values):
             yield f"`{name}` now accepts {new}, which the source never saw"
+    for treatment in found.new_values:
+        yield from _treatment(treatment)
     if found.fit:
         yield from _fit(found.fit)
+
+
+def _treatment(new: NewValueTreatment) -> Iterator[str]:
+    held, earned = (listing(map(show_cell, values), "or", 6) for values in (new.held, new.earned))
+    if held:
+        by_rule = f": see the rule {new.rule}" if new.rule else ""
+        yield f"`{new.input}` of {held} scores no better than the average known value{by_rule}"
+    if earned:
+        yield f"`{new.input}` of {earned} may score above the average: its rows are clearly better"
 
 
 def _fit(fit: TransferFit) -> Iterator[str]:

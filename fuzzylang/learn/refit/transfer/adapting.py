@@ -21,7 +21,7 @@ from fuzzylang.learn.methods.cfis.phases import Season
 from fuzzylang.learn.methods.points import fit as points
 from fuzzylang.learn.refit import refine, rules, trimming
 from fuzzylang.learn.refit.conclusions import PRIORS, ConclusionFit, Prior, conclusions
-from fuzzylang.learn.refit.constraints import allowed_subset
+from fuzzylang.learn.refit.constraints import allowed_subset, with_values
 from fuzzylang.learn.refit.objective import Objective
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.learn.refit.parameters import Parameter, rewrite
@@ -48,7 +48,10 @@ class Adapted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Adapter:
-    """Adapts `base` to the observed rows. `training.max_rules` is how many rules it may add."""
+    """Adapts `base` to the observed rows. `training.max_rules` is how many rules it may add.
+
+    The `provisional` rules of `base` were written without evidence, so they move as new ones do.
+    """
 
     observed: Observed
     base: RuleBase
@@ -56,6 +59,7 @@ class Adapter:
     safety: SafetyCheck
     subsets: int
     new_inputs: Collection[str] = ()
+    provisional: Sequence[str] = ()
 
     def adapt(self, places: Rows) -> Adapted:
         """Move peaks and terms, refit and add rules, using only the usable rows at these places."""
@@ -73,8 +77,9 @@ class Adapter:
         """Refit the conclusions, and add rules."""
         refit = self.refit(self.base, rows)
         costs = refit.held_out_costs(subsets)
-        refit.set_prior(prior := PRIORS[int(np.argmin(costs))])
-        values = refit.fitted(refit.problem.start, refit.movable_under(prior))
+        prior, loose = PRIORS[int(np.argmin(costs))], _places(refit, self.provisional)
+        refit.set_prior(prior, loose)
+        values = refit.fitted(refit.problem.start, refit.movable_under(prior, loose))
         missed = replace(training, loss=refit.scaled_loss(refit.scores(values)))
         has_phases = self.observed.fitted_output.kind.has_phases
         phases = additions.phases(self.base, missed) if has_phases else []
@@ -86,7 +91,8 @@ class Adapter:
         ]
         lets = [phase.let for phase in phases if phase.let]
         offers = self._with_conclusions(proposed[: training.max_rules], rows)
-        wished = refit.rounded(values) if prior.level else refit.problem.start
+        start = refit.problem.start
+        wished = refit.rounded(values if prior.level else with_values(start, values, loose))
         allowed = self.safety.allowed(refit.problem, wished, notes)
         # The file, by the number of new rules in it.
         found = {0: rewrite(self.base.source, refit.problem.parameters, allowed)}
@@ -140,9 +146,9 @@ class Adapter:
         )
         refit = self.refit(base, rows)
         parameters, start = list(refit.problem.parameters), refit.problem.start
-        new = [parameters.index(parameter) for parameter in _own(base, parameters, names)]
-        refit.set_prior(max(prior, PRIORS[1]), new)
-        values = refit.rounded(refit.fitted(start, refit.movable_under(prior, new)))
+        new, loose = _places(refit, names), _places(refit, [*names, *self.provisional])
+        refit.set_prior(max(prior, PRIORS[1]), loose)
+        values = refit.rounded(refit.fitted(start, refit.movable_under(prior, loose)))
         faint = (values == start) | (values <= 2 * refit.problem.low)
         idle = {name for name, at in zip(names, new, strict=True) if faint[at]}
         base = build(rewrite(base.source, parameters, values))
@@ -154,6 +160,12 @@ class Adapter:
 def _own(base: RuleBase, parameters: Sequence[Parameter], names: Sequence[str]) -> list[Parameter]:
     """For each of these new rules, the number that sets its strength: its weight or its points."""
     return [rules.parameters_of(base, name, parameters)[-1] for name in names]
+
+
+def _places(refit: ConclusionFit, names: Sequence[str]) -> list[int]:
+    """Where those numbers are among a refit's values."""
+    parameters = list(refit.problem.parameters)
+    return [parameters.index(own) for own in _own(refit.problem.base, parameters, names)]
 
 
 def _helpful_rules(training: TrainingSet, subsets: Rows) -> list[FittedRule]:

@@ -1,27 +1,17 @@
-"""Fitting a file to a new table's columns: renamed or absent ones, and new categories."""
+"""Fitting a file to a new table's columns, where they are renamed or absent."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from fuzzylang.analysis.records import settings_of
-from fuzzylang.errors import FuzzyError, counted, listing, nearest, option
-from fuzzylang.learn.data import profile
+from fuzzylang.errors import FuzzyError, listing, nearest, option
 from fuzzylang.learn.refit import trimming
 from fuzzylang.learn.refit.parameters import rule_label
 from fuzzylang.model.build import build
 from fuzzylang.model.rulebase import Input, Let, Output, RuleBase, Variable
 from fuzzylang.syntax import edits, nodes, spelling
-from fuzzylang.syntax.source import Span
 from fuzzylang.tables import headers
-from fuzzylang.tables.cells import show_cell
-from fuzzylang.tables.columns import UNLISTED, Encoder
-from fuzzylang.tables.table import Batch, Table
-
-FEWEST_OF_A_CATEGORY = 5
-_OUTSIDE = {"stop": "get no result", "missing": "count as missing", "keep": "match no term"}
+from fuzzylang.tables.table import Table
 
 
 def set_line(base: RuleBase, variable: Variable, key: str, text: str) -> edits.Edit:
@@ -125,19 +115,19 @@ def _without_input(base: RuleBase, name: str, refusal: str) -> tuple[RuleBase, l
     gone = {name, *(let.name for let in base.lets if _needs(base, let, name))}
     source, changes, labels = base.source, [], []
     for variable in (v for v in base.variables.values() if v.name not in gone):
-        if isinstance(variable, Output) and _reads(base, variable.expression, gone):
+        if isinstance(variable, Output) and reads(base, variable.expression, gone):
             raise FuzzyError(f"{refusal}: the formula of `{variable.name}` needs it")
         terms = variable.terms.values()
         changes += [
-            edits.remove(source, t.node) for t in terms if _reads(base, t.phase or t.value, gone)
+            edits.remove(source, t.node) for t in terms if reads(base, t.phase or t.value, gone)
         ]
-    for rule in (rule for rule in base.rules if _reads(base, rule, gone)):
+    for rule in (rule for rule in base.rules if reads(base, rule, gone)):
         labels.append(rule_label(base, rule))
         if _is_fixed(base, rule):
             raise FuzzyError(f"{refusal}: {labels[-1]}, which only you may change, needs it")
         either = rule.condition.operands if isinstance(rule.condition, nodes.Or) else ()
-        left = [source[part.span] for part in either if not _reads(base, part, gone)]
-        if left and not any(_reads(base, each, gone) for each in rule.conclusions):
+        left = [source[part.span] for part in either if not reads(base, part, gone)]
+        if left and not any(reads(base, each, gone) for each in rule.conclusions):
             changes.append(edits.Edit(rule.condition.span, " OR ".join(left)))
         else:
             changes.append(edits.remove(source, rule))
@@ -153,7 +143,7 @@ def _needs(base: RuleBase, let: Let, name: str) -> bool:
     )
 
 
-def _reads(base: RuleBase, node: nodes.Node | None, names: set[str]) -> bool:
+def reads(base: RuleBase, node: nodes.Node | None, names: set[str]) -> bool:
     """Whether a rule or a part of one reads any of these, itself or through a term."""
     match node:
         case nodes.Name(text):
@@ -162,62 +152,15 @@ def _reads(base: RuleBase, node: nodes.Node | None, names: set[str]) -> bool:
             variable, "IS", nodes.Name() as term
         ):
             found = base.variables[variable.text].terms[term.text]
-            return variable.text in names or _reads(base, found.phase or found.value, names)
+            return variable.text in names or reads(base, found.phase or found.value, names)
         case nodes.Rule(_, condition, conclusions):
-            return any(_reads(base, part, names) for part in (condition, *conclusions))
+            return any(reads(base, part, names) for part in (condition, *conclusions))
         case nodes.Pair(_, value):
-            return _reads(base, value, names)
-    return node is not None and any(_reads(base, child, names) for child in node.children())
+            return reads(base, value, names)
+    return node is not None and any(reads(base, child, names) for child in node.children())
 
 
 def _is_fixed(base: RuleBase, rule: nodes.Rule) -> bool:
     """Whether only the author may change a rule: it is locked, a knock-out or a cut-off."""
     outputs = (base.variables[conclusion.output.text] for conclusion in rule.conclusions)
     return rule.locked or any(isinstance(o, Output) and o.kind.first_rule_decides for o in outputs)
-
-
-def with_categories(
-    base: RuleBase, table: Table, batch: Batch, known: np.ndarray, notes: list[str]
-) -> RuleBase:
-    """The file with each new category listed that has enough rows with a `known` outcome.
-
-    One that a `lookup`, a knock-out or a locked rule would read is left for the author.
-    """
-    encoder, changes = Encoder(base, table), []
-    cells = encoder.encode(batch)
-    for variable in (variable for variable in base.inputs if variable.values):
-        found = profile.categories(batch, encoder.columns[variable.name])
-        new = (cells[variable.name] == UNLISTED) & ~np.isnan(found.cells)
-        rows, with_outcome = (
-            Counter(found.values[int(c)] for c in found.cells[m]) for m in (new, new & known)
-        )
-        listed = sorted(
-            value for value, count in with_outcome.items() if count >= FEWEST_OF_A_CATEGORY
-        )
-        if listed and _may_grow(base, variable) and (line := settings_of(variable).get("values")):
-            end = line.arguments[-1].span.end
-            changes.append(
-                edits.Edit(Span(end, end), "".join(f", {spelling.text(v)}" for v in listed))
-            )
-            rows -= Counter({value: rows[value] for value in listed})
-        if rows:
-            fate = _OUTSIDE[variable.when_outside]
-            notes.append(f"`{variable.name}` does not list {_tally(rows)}: those rows {fate}")
-    return build(edits.apply(base.source, changes)) if changes else base
-
-
-def _may_grow(base: RuleBase, variable: Input) -> bool:
-    fixed = any(
-        _is_fixed(base, rule) and _reads(base, rule, {variable.name}) for rule in base.rules
-    )
-    statements: list[nodes.Node] = [*base.rules, *(v.node for v in base.variables.values())]
-    calls = (n for statement in statements for n in statement.walk() if isinstance(n, nodes.Call))
-    looked_up = any(c.function == "lookup" and _reads(base, c, {variable.name}) for c in calls)
-    return not (fixed or looked_up)
-
-
-def _tally(rows: Mapping[str, int]) -> str:
-    most = sorted(rows, key=lambda value: (-rows[value], value))
-    return listing(
-        (f"{show_cell(value)} ({counted(rows[value], 'row')})" for value in most), "or", 6
-    )

@@ -17,10 +17,10 @@ from fuzzylang.learn.refit.header import with_comment, with_record
 from fuzzylang.learn.refit.level import level_shift
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.learn.refit.prediction import PredictionForm
-from fuzzylang.learn.refit.results import TransferFit, Transferred, Tuned
+from fuzzylang.learn.refit.results import NewValueTreatment, TransferFit, Transferred, Tuned
 from fuzzylang.learn.refit.safety import SafetyCheck
 from fuzzylang.learn.refit.settings import TransferSettings, TuneSettings
-from fuzzylang.learn.refit.transfer import additions, columns, inputs, scales
+from fuzzylang.learn.refit.transfer import additions, categories, columns, inputs, scales
 from fuzzylang.learn.refit.transfer.adapting import Adapted, Adapter
 from fuzzylang.learn.refit.transfer.measuring import cross_validated
 from fuzzylang.learn.refit.tuning.run import improved
@@ -50,58 +50,107 @@ def transfer(
     base = columns.without_inputs(base, table, settings.without, notes)
     base = scales.scaled(base, _scales(original, base, table, source, settings), notes)
     notes += scales.out_of_range(base, table, batch)
-    with_categories = columns.with_categories(base, table, batch, known_rows, notes)
     transferred = partial(
         Transferred, original=original, table=table, target=settings.stated, notes=notes
     )
     if why:
+        notes += categories.with_categories(base, table, batch, known_rows, ())[1]
         record = "Transferred to another population's columns, with no outcomes to fit."
         return transferred(
             base=base if base is original else with_comment(base, [record]), no_outcomes=why
         )
     _refuse_outcome_as_input(base, table, settings)
-    extended = inputs.with_inputs(with_categories, table, batch, settings.add_input, settings.keep)
+    listed, held, new_values = _with_new_values(base, table, batch, known_rows, settings, notes)
+    extended = inputs.with_inputs(held, table, batch, settings.add_input, settings.keep)
     observed = Observed.read(extended, table, settings, through_cutoffs=True)
-    as_is = base if _scores_all(observed, base) else with_categories
+    as_is = base if _scores_all(observed, base) else held
     if observed.fitted_output.values or observed.outcomes.kind.has_classes:
         found = _of_classes(observed, extended, settings, progress)
-        result = as_is if not found.changed else found.base
+        result = _still_held(found.base, as_is, new_values, notes) if found.changed else as_is
+        comparison = found.comparison
         return _recorded(
             transferred(
                 base=result,
                 notes=[*notes, *found.notes],
-                comparison=found.comparison,
+                new_values=_treatments(new_values, result),
+                shift=level_shift(observed, as_is, result),
+                comparison=comparison,
                 interrupted=found.interrupted,
             ),
             observed,
-            found.comparison.after,
-            found.comparison.held_out,
+            comparison.after,
+            comparison.held_out,
         )
     offered = extended.variables.keys() - base.variables.keys()
     training = additions.training_set(
         observed, extended, offered, settings.add_rules, settings.seed
     )
     inputs.refuse_leaks(training, base, extended, [table.find(name) for name in settings.keep])
-    adapter = Adapter(
-        observed, extended, training, SafetyCheck(extended, observed), settings.subsets, offered
-    )
+    safety, provisional = SafetyCheck(extended, observed), [n.rule for n in new_values if n.rule]
+    adapter = Adapter(observed, extended, training, safety, settings.subsets, offered, provisional)
     shuffled = np.random.default_rng(settings.seed).permutation(len(training.groups))
     places = np.sort(shuffled[:_MOST_ROWS])
     adapted = adapter.adapt(places)
-    result = as_is if adapted.base is extended else trimming.tidied(adapted.base, with_categories)
+    result = as_is if adapted.base is extended else trimming.tidied(adapted.base, held)
+    result = _still_held(result, as_is, new_values, notes)
     problem = adapter.refit(extended, observed.usable[places]).problem
     notes += [*refine.pinned_note(problem, refine.movable(problem)), *adapted.notes]
     figures = cross_validated(adapter, as_is, places, settings.folds, progress)
     unrecorded = transferred(
         base=result,
+        new_values=_treatments(new_values, result),
         fit=_fit(adapter, adapted, len(places)),
-        rules=fates(observed, as_is, result),
+        rules=fates(observed, listed, result),
         figures=figures,
         interrupted=progress.stopped,
         shift=level_shift(observed, as_is, result),
     )
     how = f"{settings.folds} folds of"
     return _recorded(unrecorded, observed, figures.get("transfer"), len(places), how)
+
+
+def _with_new_values(
+    base: RuleBase,
+    table: Table,
+    batch: Batch,
+    known: np.ndarray,
+    settings: TransferSettings,
+    notes: list[str],
+) -> tuple[RuleBase, RuleBase, list[categories.NewValues]]:
+    """The file with its categories' new values listed, the same with those held to the average, and
+    the values. An input whose new values cannot be held gains none."""
+    growing = categories.growable(base, choose(base, settings.stated).output)
+    while True:
+        listed, outside = categories.with_categories(base, table, batch, known, growing)
+        held, found = listed, []
+        if grown := [i for i in base.inputs if i.values != listed.variables[i.name].values]:
+            observed = Observed.read(listed, table, settings, through_cutoffs=True)
+            found = [categories.NewValues(variable, observed) for variable in grown]
+        for new in found:
+            if not (edited := new.held(held)):
+                growing.remove(new.name)
+                break
+            held = edited
+        else:
+            notes += outside
+            return listed, held, found
+
+
+def _still_held(
+    refitted: RuleBase, as_is: RuleBase, found: list[categories.NewValues], notes: list[str]
+) -> RuleBase:
+    """The refitted file with no unproven value above the average or, failing that, `as_is`."""
+    for new in found if refitted is not as_is else ():
+        if not (edited := new.held(refitted)):
+            notes.append(f"did not write the refit: it favours a new value of `{new.name}`")
+            return as_is
+        refitted = edited
+    return refitted
+
+
+def _treatments(found: list[categories.NewValues], result: RuleBase) -> list[NewValueTreatment]:
+    listed = {each.name: each.values for each in result.inputs}
+    return [new.treatment() for new in found if new.values == listed.get(new.name)]
 
 
 def _of_classes(

@@ -2,7 +2,7 @@
 
 Three fifths of the rows fit the numbers, and one fifth decides which edits stay. Those that stay
 are fitted again on both. The last fifth is seen by neither, and gives the figures. If the edits
-rank worse there, none is written but a shift of level.
+rank worse there, none is written but a shift of level, and that only if it does no harm to classes.
 """
 
 from dataclasses import replace
@@ -47,7 +47,7 @@ def improved(
     tuner = Tuner(observed, settings, progress, rng, base, seen, fifths[fifths < 4] == 3)
     if settings.only:
         tuner.require_level()
-        tuner.move_level(_LEAST_LEVEL_GAIN)
+        tuner.move_level(_LEAST_LEVEL_GAIN, unseen)
     else:
         tuner.improve(unseen)
     return Tuned(

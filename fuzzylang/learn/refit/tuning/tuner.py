@@ -76,14 +76,14 @@ class Tuner:
         if self.base is not original:
             if self.held_out_cost(self.base) >= self.held_out_cost(original):
                 self.base, self.notes = original, []
-            elif self._ranks_worse(unseen) and not self._is_level_shift(original):
+            elif self._ranks_worse(unseen, original):
                 self.base = original
                 self.notes = ["did not write the best edit: it ranks the held-out rows worse"]
-                self.move_level(max(3.0, self.settings.min_gain * len(self.seen)))
+                self.move_level(max(3.0, self.settings.min_gain * len(self.seen)), unseen)
         if self.settings.drop_rules and not self.progress.stopped:
             whole, notes = self.base, self.notes.copy()
             self.drop_rules()
-            if self.base is not whole and self._ranks_worse(unseen):
+            if self.base is not whole and self._ranks_worse(unseen, original):
                 self.base = whole
                 self.notes = [*notes, "dropped no rule: that ranks the held-out rows worse"]
 
@@ -97,8 +97,9 @@ class Tuner:
             return
         raise FuzzyError(f"{option('only', 'level')} has no level to correct: {why}")
 
-    def move_level(self, least_gain: float) -> None:
+    def move_level(self, least_gain: float, unseen: Rows) -> None:
         """Fit the base alone, and move it if that gains so much in log-likelihood."""
+        original = self.base
         calibrated = self.observed.prediction.form is PredictionForm.CALIBRATED
         if calibrated or not (levels := self._levels(self.base)):
             return
@@ -112,7 +113,10 @@ class Tuner:
             values = self.safety.allowed(problem, refine.rounded(objective, values), self.notes)
             if len(problem.moved(values)):
                 self.base = build(rewrite(self.base.source, levels, values))
-        if self._level_is_held_back(self.base):
+        if self.base is not original and self._ranks_worse(unseen, original):
+            self.base = original
+            self.notes.append("did not move the base: fewer rows would get their true class")
+        elif self._level_is_held_back(self.base):
             self.notes.append("the file's tests or limits keep the base from the level of the data")
 
     def _levels(self, base: RuleBase) -> list[Parameter]:
@@ -135,13 +139,21 @@ class Tuner:
         return gain > 3 and not problem.constraints(values)
 
     def _is_level_shift(self, original: RuleBase) -> bool:
-        """Whether only a base has changed, which leaves the order of applicants as it was."""
+        """Whether only a base has changed."""
         levels = self._levels(original)
         values = [level.value for level in self._levels(self.base)]
         return rewrite(original.source, levels, values).text == self.base.source.text
 
-    def _ranks_worse(self, unseen: Rows) -> bool:
-        return self.comparison(unseen).ranks_worse
+    def _ranks_worse(self, unseen: Rows, original: RuleBase) -> bool:
+        """Whether the file so far ranks worse. A shift of level cannot, unless it moves classes.
+
+        Classes are fitted by a smooth stand-in for accuracy, so the fitted rows must agree too.
+        """
+        observed = self.observed
+        if not (observed.outcomes.kind.has_classes or observed.fitted_output.values):
+            return self.comparison(unseen).ranks_worse and not self._is_level_shift(original)
+        on_seen = compared(observed, self.base, self.seen)
+        return on_seen.ranks_worse or self.comparison(unseen).ranks_worse
 
     def comparison(self, unseen: Rows) -> BeforeAndAfter:
         """The figures of the original file and of the file so far, on the `unseen` rows."""
