@@ -103,6 +103,14 @@ def test_it_is_still_held_once_the_old_values_have_lost_more():
     assert leads(transferred(FILES["among"], frame, add_rules=0), frame, "boat") < 0.5
 
 
+def test_it_is_held_beside_an_added_input():
+    noise = np.random.default_rng(1).normal(size=600).round(1)
+    frame = market({"boat": 12}).with_columns(debts=0.8 * pl.col("bad") + noise)
+    found = transferred(FILES["among"], frame, add_input="debts")
+    assert "input debts" in found.text
+    assert leads(found, frame, "boat") < 0.5
+
+
 def test_several_new_values_share_one_rule_with_a_reason_code():
     text = SCORE + 'IF home IS risky THEN score -= 20 BECAUSE R01\nreason R01 "Rents"\n'
     frame = market({"boat": 12, "van": 12})

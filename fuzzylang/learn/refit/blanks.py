@@ -13,7 +13,7 @@ from fuzzylang.learn.refit.header import is_learned
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.model.rulebase import RuleBase
 
-_MOST_ROWS, _MOST_CELLS = 5_000, 20_000
+_MOST_ROWS, _MOST_CELLS = 5_000, 10_000
 # In standard deviations of the output. A learned file held its caps on another table, so on this
 # one it may be a little over. A larger gain is the expert's wish: a blank that means "none".
 _OVER_BY_CHANCE = 0.25

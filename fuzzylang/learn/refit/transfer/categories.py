@@ -106,11 +106,16 @@ class NewValues:
     def __init__(self, old: Input, observed: Observed) -> None:
         base = observed.scored.encoder.base
         self.name, self.values, self.rule = old.name, base.variables[old.name].values, ""
-        self._observed, self._old = observed, len(old.values)
-        self._trials = Substitutions(base, observed)
-        self._cells = observed.scored.inputs[old.name][observed.usable]
+        self._old = len(old.values)
+        self.observe(observed)
         new = range(self._old, len(self.values)) if self._trials.sign else ()
         self.unproven = [code for code in new if not self._is_clearly_better(code)]
+
+    def observe(self, observed: Observed) -> None:
+        """Judge by these rows from now on, as is needed once the file has gained an input."""
+        self._observed = observed
+        self._trials = Substitutions(observed.scored.encoder.base, observed)
+        self._cells = observed.scored.inputs[self.name][observed.usable]
 
     def held(self, base: RuleBase) -> RuleBase | None:
         """The file with no unproven value above the average old one, or None if no rule can see to

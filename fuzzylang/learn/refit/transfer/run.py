@@ -63,23 +63,24 @@ def transfer(
     listed, held, new_values = _with_new_values(base, table, batch, known_rows, settings, notes)
     extended = inputs.with_inputs(held, table, batch, settings.add_input, settings.keep)
     observed = Observed.read(extended, table, settings, through_cutoffs=True)
+    for new in new_values:
+        new.observe(observed)
     as_is = base if _scores_all(observed, base) else held
     if observed.fitted_output.values or observed.outcomes.kind.has_classes:
         found = _of_classes(observed, extended, settings, progress)
         result = _still_held(found.base, as_is, new_values, notes) if found.changed else as_is
-        comparison = found.comparison
         return _recorded(
             transferred(
                 base=result,
                 notes=[*notes, *found.notes],
                 new_values=_treatments(new_values, result),
                 shift=level_shift(observed, as_is, result),
-                comparison=comparison,
+                comparison=found.comparison,
                 interrupted=found.interrupted,
             ),
             observed,
-            comparison.after,
-            comparison.held_out,
+            found.comparison.after,
+            found.comparison.held_out,
         )
     offered = extended.variables.keys() - base.variables.keys()
     training = additions.training_set(
