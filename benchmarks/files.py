@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MODEL = Path(__file__).resolve().parent / "models" / "mamdani50"
+Command = tuple[object, ...]
 
 # Data is made in a child process: a child's peak memory starts from its parent's.
 MAKE = """
@@ -58,32 +59,32 @@ class Cost:
     megabytes: float
 
 
-def run(*command: object, times: int = 1) -> Cost:
-    """The quickest of several runs."""
-    costs = []
-    for _ in range(times):
-        start = time.perf_counter()
-        child = subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
-        said = child.stderr.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode and not (child.returncode == 1 and "unscored" in said):
-            sys.exit(f"{command[0]} failed:\n{said}")
-        cpu = usage.ru_utime + usage.ru_stime
-        costs.append(Cost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024))
-    return min(costs)
+def run(*command: object) -> Cost:
+    start = time.perf_counter()
+    child = subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
+    said = child.stderr.read()
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode and not (child.returncode == 1 and "unscored" in said):
+        sys.exit(f"{command[0]} failed:\n{said}")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024)
 
 
 def make(rows: int, kind: str) -> Path:
     path = Path(f"{rows}.{kind}")
     if not path.exists():
-        run(sys.executable, "-c", MAKE, rows, path)
+        run(*python(MAKE, rows, path))
     return path
 
 
-def infer(data: Path, times: int = 1, to: str = "") -> Cost:
+def infer(data: Path, *options: str, to: str = "") -> Command:
     rules, out = MODEL.with_suffix(".fuzz"), f"out{to or data.suffix}"
-    return run(sys.executable, "-m", "fuzzylang", "infer", rules, data, "-o", out, times=times)
+    return sys.executable, "-m", "fuzzylang", "infer", rules, data, "-o", out, *options
+
+
+def python(code: str, *arguments: object) -> Command:
+    return sys.executable, "-c", code, *arguments
 
 
 def table(title: str, header: str, rows: list[str]) -> None:
@@ -91,50 +92,51 @@ def table(title: str, header: str, rows: list[str]) -> None:
     print(f"\n### {title}\n\n| {header} |\n{rule}|", *(f"| {row} |" for row in rows), sep="\n")
 
 
-def compare(title: str, costs: dict[str, Cost]) -> None:
-    ours = next(iter(costs.values()))
+def compare(title: str, commands: dict[str, Command], times: int) -> None:
+    """The quickest run of each. They take turns, so that a slow spell falls on all alike."""
+    rounds = [[run(*command) for command in commands.values()] for _ in range(times)]
+    costs = [min(runs) for runs in zip(*rounds, strict=True)]
     rows = [
         f"{name} | {cost.seconds:.2f} | {cost.cpu_seconds:.2f} | {cost.megabytes:.0f} "
-        f"| {ours.seconds / cost.seconds:.2f}"
-        for name, cost in costs.items()
+        f"| {cost.seconds / costs[-1].seconds:.2f}"
+        for name, cost in zip(commands, costs, strict=True)
     ]
-    table(title, "Program | Seconds | CPU seconds | Peak MB | fuzzylang's time over this", rows)
+    table(title, "Program | Seconds | CPU seconds | Peak MB | Time over the last one's", rows)
+
+
+def with_and_without_detection(data: Path) -> dict[str, Command]:
+    return {
+        "`fuzzylang infer`": infer(data),
+        "with `--encoding utf-8`": infer(data, "--encoding", "utf-8"),
+    }
 
 
 def large(rows: int) -> None:
     data = make(rows, "csv")
-    costs = {
-        "`fuzzylang infer`": infer(data, times=5),
-        "Polars: read, add a column, write": run(
-            sys.executable, "-c", POLARS, data, "out.csv", times=5
-        ),
-    }
-    compare(f"{rows:,} rows, CSV to CSV", costs)
+    polars = {"Polars: read, add a column, write": python(POLARS, data, "out.csv")}
+    compare(f"{rows:,} rows, CSV to CSV", with_and_without_detection(data) | polars, times=7)
 
 
 def fuzzylite(rows: int) -> None:
     model = ("-i", MODEL.with_suffix(".fll"), "-if", "fll")
     files = ("-d", make(rows, "fld"), "-o", "out.fld", "-of", "fld", "-decimals", 6)
-    costs = {
-        "`fuzzylang infer`": infer(make(rows, "csv"), times=3),
-        "`fuzzylite`": run("fuzzylite", *model, *files),
+    commands = {
+        "`fuzzylite`": ("fuzzylite", *model, *files),
+        "`fuzzylang infer`": infer(make(rows, "csv")),
     }
-    compare(f"{rows:,} rows, CSV to CSV and FLD to FLD", costs)
+    compare(f"{rows:,} rows, FLD to FLD and CSV to CSV", commands, times=1)
 
 
 def start(_: int) -> None:
     imports = "import polars, numpy, lark, click"
-    costs = {
-        "`fuzzylang infer`": infer(make(10, "csv"), times=9),
-        f'`python -c "{imports}"`': run(sys.executable, "-c", imports, times=9),
-    }
-    compare("Ten rows", costs)
+    bare = {f'`python -c "{imports}"`': python(imports)}
+    compare("Ten rows", with_and_without_detection(make(10, "csv")) | bare, times=15)
 
 
 def scale(rows: int) -> None:
     lines = []
     for kind in ("csv", "parquet", "jsonl"):
-        few, many = infer(make(rows // 10, kind)), infer(make(rows, kind))
+        few, many = (run(*infer(make(count, kind))) for count in (rows // 10, rows))
         lines.append(
             f"{kind} | {few.seconds:.2f} | {many.seconds:.2f} | {many.seconds / few.seconds:.1f} "
             f"| {few.megabytes:.0f} | {many.megabytes:.0f} | {many.megabytes / few.megabytes:.2f}"
@@ -146,20 +148,18 @@ def scale(rows: int) -> None:
 def workbooks(rows: int) -> None:
     rows //= 20
     book = make(rows, "xlsx")
-    costs = {
-        "`fuzzylang infer`": infer(book, times=3, to=".csv"),
-        "`polars.read_excel`, then `write_csv`": run(
-            sys.executable, "-c", READ_EXCEL, book, "plain.csv", times=3
-        ),
+    commands = {
+        "`fuzzylang infer`": infer(book, to=".csv"),
+        "`polars.read_excel`, then `write_csv`": python(READ_EXCEL, book, "plain.csv"),
     }
-    compare(f"{rows:,} rows, workbook to CSV", costs)
-    costs = {
+    compare(f"{rows:,} rows, workbook to CSV", commands, times=3)
+    commands = {
         "`fuzzylang infer`": infer(make(rows, "csv"), to=".xlsx"),
-        "XlsxWriter in constant-memory mode, given the results": run(
-            sys.executable, "-c", XLSXWRITER, "out.csv", "plain.xlsx"
+        "XlsxWriter in constant-memory mode, given the results": python(
+            XLSXWRITER, "out.csv", "plain.xlsx"
         ),
     }
-    compare(f"{rows:,} rows, CSV to workbook", costs)
+    compare(f"{rows:,} rows, CSV to workbook", commands, times=3)
 
 
 def main() -> None:
@@ -173,7 +173,7 @@ def main() -> None:
         # Both sides get compiled bytecode, as pip leaves it; their first runs write it.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
-        infer(make(10, "csv"))
+        run(*infer(make(10, "csv")))
         for name in options.only.split(","):
             parts[name](options.rows)
 
