@@ -17,7 +17,7 @@ from fuzzylang.analysis.outcomes.stability import ENOUGH_FOR_PSI
 from fuzzylang.analysis.small_counts import FEWEST
 from fuzzylang.errors import counted, listing
 
-Verdict = tuple[Level, str]
+_LevelAndWords = tuple[Level, str]
 
 _WEAK_AUC = 0.6
 _LARGE_AUC_DROP = 0.05
@@ -72,7 +72,7 @@ def verdicts(found: Evaluation, rows: float, baseline_rows: float | None) -> Ite
             yield Assessment(f"calibration by {column.by}", *_parts(parts, "group"))
 
 
-def _training(found: Evaluation) -> Verdict:
+def _training(found: Evaluation) -> _LevelAndWords:
     said = "This is the training table, so the figures measured on it tend to flatter the rules."
     figures = found.held_out.figures if found.held_out else {}
     if not found.held_out or not (key := next((k for k in _HELD_OUT if k in figures), None)):
@@ -85,7 +85,7 @@ def _training(found: Evaluation) -> Verdict:
     return "watch", f"The figure to trust is {held_out}, from when the file was learned. {said}"
 
 
-def _ranking(found: Evaluation) -> Verdict:
+def _ranking(found: Evaluation) -> _LevelAndWords:
     auc, interval = found.figures.auc, found.figures.auc_interval
     if auc == 1 and found.measured >= ENOUGH_FOR_PSI:
         return "watch", "The ranking is perfect. Check that no input gives the outcome away."
@@ -106,7 +106,7 @@ def _ranking(found: Evaluation) -> Verdict:
     return "pass", f"The rules tell bad rows from good: {figure}."
 
 
-def _auc_test(found: Evaluation) -> Verdict:
+def _auc_test(found: Evaluation) -> _LevelAndWords:
     if not (test := found.auc_test):
         return "unknown", "The two tables do not both have enough outcomes to compare their AUCs."
     figure = f"AUC {found.figures.auc:.3f} against {test.baseline_auc:.3f} ({_p(test.p)})"
@@ -120,7 +120,7 @@ def _auc_test(found: Evaluation) -> Verdict:
     return "fail" if -test.difference >= _LARGE_AUC_DROP else "watch", said
 
 
-def _calibration(found: Evaluation) -> Verdict:
+def _calibration(found: Evaluation) -> _LevelAndWords:
     f = found.figures
     p, predicted, observed = f.jeffreys_p, f.predicted_bad_rate, f.bad_rate
     if p is None or predicted is None or not observed:
@@ -140,18 +140,18 @@ def _calibration(found: Evaluation) -> Verdict:
     return "fail" if large else "watch", f"The rules understate risk: {said}"
 
 
-def _grades(found: Evaluation, output: str) -> Verdict:
+def _grades(found: Evaluation, output: str) -> _LevelAndWords:
     return _parts({name: part.verdict for name, part in found.grades[output].items()}, "value")
 
 
-def _period_calibration(found: Evaluation) -> Verdict:
+def _period_calibration(found: Evaluation) -> _LevelAndWords:
     level, said = _parts({period.period: period.calibration for period in found.periods}, "period")
     if young := [p.period for p in found.periods if p.calibration and 2 * p.measured < p.rows]:
         said += f" Most outcomes are unknown in {_some(young)}, so those known may mislead."
     return level, said
 
 
-def _parts(parts: dict[str, inference.Calibration | None], noun: str) -> Verdict:
+def _parts(parts: dict[str, inference.Calibration | None], noun: str) -> _LevelAndWords:
     judged = {name: v for name, v in parts.items() if v not in (None, "too few rows")}
     if not judged:
         return "unknown", f"No {noun} has enough outcomes to judge its predicted bad rate."
@@ -165,7 +165,7 @@ def _parts(parts: dict[str, inference.Calibration | None], noun: str) -> Verdict
     return "pass", f"The predicted bad rate is in line for each {noun} with enough outcomes."
 
 
-def _inputs(found: Evaluation) -> Verdict:
+def _inputs(found: Evaluation) -> _LevelAndWords:
     ranked = sorted(found.inputs, key=lambda input: -(input.information_value or 0))
     said = (
         f"{ranked[0].name} is the strongest (information value {ranked[0].information_value:.2f})."
@@ -177,7 +177,7 @@ def _inputs(found: Evaluation) -> Verdict:
     return "pass", f"{said} Every input is predictive alone."
 
 
-def _stability(found: Evaluation, rows: float) -> Verdict:
+def _stability(found: Evaluation, rows: float) -> _LevelAndWords:
     if rows < ENOUGH_FOR_PSI:
         return "unknown", f"A table has under {ENOUGH_FOR_PSI} rows, so its PSI is mostly chance."
     own = next(each for each in found.stability if each.name == found.output)
@@ -195,7 +195,7 @@ def _stability(found: Evaluation, rows: float) -> Verdict:
     return "watch" if moved else "pass", f"{own.name} {state} (PSI {own.psi:.3f}). {inputs}"
 
 
-def _periods(found: Evaluation) -> Verdict:
+def _periods(found: Evaluation) -> _LevelAndWords:
     judged = [p for p in found.periods if p.psi is not None and p.verdict != "reference"]
     notes = ""
     if few := {p.period: p.rows for p in found.periods if p.verdict == "too few rows"}:
@@ -224,7 +224,7 @@ def _periods(found: Evaluation) -> Verdict:
     return _SHIFTS[worst.verdict], said + notes
 
 
-def _fairness(found: Evaluation, column: Fairness) -> Verdict:
+def _fairness(found: Evaluation, column: Fairness) -> _LevelAndWords:
     if not found.decision:
         said = "The file makes no decision, so there are no approval rates to compare."
         if explained := [group for group in column.groups if group.gap_inputs and group.result_gap]:
@@ -281,7 +281,9 @@ def _some(names: list[str]) -> str:
 def _small_unnamed(rows: dict[str, int], noun: str) -> str:
     """The parts with these `rows`, by name unless that would point to a few applicants."""
     names = [name for name, count in rows.items() if count >= FEWEST]
-    return _some(names + [f"any {noun} of under {FEWEST} rows"] * (len(names) < len(rows)))
+    if len(names) < len(rows):
+        names.append(f"any {noun} of under {FEWEST} rows")
+    return _some(names)
 
 
 def _p(p: float) -> str:

@@ -31,8 +31,8 @@ class Substitutions:
     def __init__(self, base: RuleBase, observed: Observed) -> None:
         fitted = observed.fitted_output
         self.output = fitted if known_sign(fitted) else observed.output
-        self._output, self.sign = self.output.name, known_sign(self.output)
-        self.spread = float(observed.scored.scores.outputs[self._output][observed.usable].std())
+        self.sign = known_sign(self.output)
+        self.spread = float(observed.scored.scores.outputs[self.output.name][observed.usable].std())
         rows = np.random.default_rng(0).permutation(observed.usable)[:_MOST_ROWS]
         self._cells = {name: cells[rows] for name, cells in observed.scored.inputs.items()}
         self._inputs = {each.name: each for each in base.inputs}
@@ -42,12 +42,12 @@ class Substitutions:
         """For each input and cell, the mean gain in the result if known values became that cell."""
         if not cases:
             return
-        as_they_are = scorer.score(self._cells, self._rows).outputs[self._output]
+        as_they_are = scorer.score(self._cells, self._rows).outputs[self.output.name]
         for name, cell in cases:
             cells = self._cells[name]
             known = ~(np.isnan(cells) | np.isin(cells, [cell, *self._inputs[name].special_codes]))
             changed = scorer.score(self._cells | {name: np.full(self._rows, cell)}, self._rows)
-            gains = self.sign * (as_they_are - changed.outputs[self._output])[known]
+            gains = self.sign * (as_they_are - changed.outputs[self.output.name])[known]
             gains = gains[~np.isnan(gains)]
             yield float(gains.mean()) if len(gains) else 0.0
 
@@ -56,7 +56,7 @@ class Substitutions:
         rows = min(self._rows, _MOST_CELLS // len(cells) + 1)
         trials = {other: np.tile(own[:rows], len(cells)) for other, own in self._cells.items()}
         trials[name] = np.repeat(np.array(cells, dtype=np.float64), rows)
-        results = scorer.score(trials, rows * len(cells)).outputs[self._output]
+        results = scorer.score(trials, rows * len(cells)).outputs[self.output.name]
         return -self.sign * results.reshape(len(cells), rows)
 
     def lead(self, scorer: Scorer, name: str, cell: float) -> float:

@@ -14,6 +14,7 @@ from fuzzylang.learn.data.suspects import named_for_after_the_loan
 from fuzzylang.learn.fitting.screening import too_strong
 from fuzzylang.learn.fitting.training_set import TrainingSet
 from fuzzylang.learn.refit.blanks import Substitutions
+from fuzzylang.learn.refit.constraints import known_numbers
 from fuzzylang.learn.refit.observed import Observed
 from fuzzylang.learn.writing import naming
 from fuzzylang.learn.writing.inputs import input_lines, value_text
@@ -80,8 +81,7 @@ def _is_fill(base: RuleBase, line: nodes.Line) -> bool:
 
 def _capped_fill(base: RuleBase, variable: Input, observed: Observed) -> str:
     """The text of a fill that keeps a blank to its cap, or "" if the present one does."""
-    cells = observed.scored.inputs[variable.name]
-    known = cells[np.isfinite(cells) & ~np.isin(cells, variable.special_codes)]
+    known = known_numbers(variable, observed.scored.inputs[variable.name])
     if variable.values:
         values = np.arange(len(variable.values) - variable.has_others, dtype=np.float64)
     else:
