@@ -61,7 +61,10 @@ def set_column(base: RuleBase, name: str, column: str) -> list[Edit]:
 
 
 def set_outcome(base: RuleBase, output: Output, column: str, bad: Cell) -> list[Edit]:
-    """A `good` line lists values of the old column, so it goes if the column changes."""
+    """The edits that set an output's `predicts` line.
+
+    If the column changes, any `good` line is removed, since it lists values of the old column.
+    """
     words = f"{spelling.text(column)} = {spelling.cell(bad)}"
     changes = [set_setting(base.source, output, "predicts", words)]
     if (

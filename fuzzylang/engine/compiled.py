@@ -21,7 +21,7 @@ _MOST_STEPS = 12_000
 
 
 class Compiled:
-    """Its results hold for rows whose inputs are within any bounds that are `assumed`."""
+    """A plan as machine code. Given `assumed` bounds on inputs, it is right only within them."""
 
     def __init__(self, plan: Plan[Any], assumed: Mapping[str, Bounds] | None = None) -> None:
         self._plan = plan

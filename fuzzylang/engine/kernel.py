@@ -113,9 +113,10 @@ class Kernel:
         self._function = signature(self._engine.get_function_address("run"))
 
     def bound(self, arrays: Sequence[Floats], rows: int) -> Callable[[], object]:
-        """A call on `arrays`, for `reads` and then `writes`, which the caller must keep alive.
+        """A call on `arrays`, for `reads` and then `writes`.
 
-        So must it the kernel, whose code is freed with it. That code checks nothing, so this does.
+        The caller must keep the arrays alive, and this kernel too, since its machine code is freed
+        with it. Machine code checks nothing, so the arrays are checked here.
         """
         fit = all(a.shape == (rows,) and a.dtype == float and a.flags.c_contiguous for a in arrays)
         if not fit or rows < LANES or len(arrays) != len(self.reads) + len(self.writes):

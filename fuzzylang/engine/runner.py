@@ -106,8 +106,11 @@ class Runner(Generic[Key]):
             return bool(np.mean(self._short.run_block(sample)[-1]) >= _FEWEST_ROWS_FITTING)
 
     def _block_rows(self, rows: int, width: int) -> int:
-        """Threads wait for each other between blocks, so a job with few values alive at once gets
-        larger blocks, as long as every thread has several."""
+        """How many rows to score at a time, for a plan that holds `width` values for each row.
+
+        Threads wait for each other between blocks, so a narrow plan gets larger ones, as long as
+        every thread has several.
+        """
         larger = min(_CACHED_VALUES // width, rows // (4 * self._jobs))
         return min(max(_BLOCK_ROWS, larger), max(_BLOCK_VALUES // width, 256))
 

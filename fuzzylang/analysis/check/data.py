@@ -131,7 +131,7 @@ class Unscored:
         self.rows += len(scored.batch)
 
     def _causes(self, states: Sequence[tuple[str, State]]) -> list[tuple[str, State]]:
-        """A row past `at most N missing` also lists its blanks, though each alone is allowed."""
+        """The states that stopped a row. Past `at most N missing`, allowed blanks are left out."""
         allowed = []
         if (self._limit, State.MISSING) in states:
             allowed = [

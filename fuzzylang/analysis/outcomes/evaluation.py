@@ -53,7 +53,7 @@ def open_with_outcomes(
 def open_baseline(
     base: RuleBase, data: Any, reading: Reading, own: Mapping[str, Any] | None
 ) -> Table | None:
-    """Open any earlier table as the other is opened, unless it has its `own` reading keywords."""
+    """Open the baseline, if any, with its `own` reading keywords or else the main table's."""
     if data is None:
         return None
     inputs = [variable.column for variable in base.inputs]

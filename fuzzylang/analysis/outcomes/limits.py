@@ -52,7 +52,7 @@ def _overall(value: Callable[[Evaluation], float | None]) -> Callable[[Evaluatio
 
 
 def _of_fit(name: str) -> Callable[[Evaluation], _Values]:
-    """A figure that the training table flatters, so that there the held-out one must pass too."""
+    """Read a measure of fit. On the training table, the held-out figure must keep the limit too."""
 
     def values(found: Evaluation) -> _Values:
         yield "", getattr(found.figures, name)

@@ -52,7 +52,10 @@ class Substitutions:
             yield float(gains.mean()) if len(gains) else 0.0
 
     def merits(self, scorer: Scorer, name: str, cells: Sequence[float]) -> Floats:
-        """Some rows' results with each of these cells for an input, a line each. High is good."""
+        """The results if an input had each of these cells, as (cells, sampled rows).
+
+        Their sign is set so that higher is better.
+        """
         rows = min(self._rows, _MOST_CELLS // len(cells) + 1)
         trials = {other: np.tile(own[:rows], len(cells)) for other, own in self._cells.items()}
         trials[name] = np.repeat(np.array(cells, dtype=np.float64), rows)

@@ -64,8 +64,11 @@ def growable(base: RuleBase, output: Output) -> set[str]:
 def with_categories(
     base: RuleBase, table: Table, batch: Batch, known: np.ndarray, growing: Collection[str]
 ) -> tuple[RuleBase, list[str]]:
-    """The file with each new value of the `growing` inputs listed that has enough rows with a
-    `known` outcome, and notes on the values that stay outside, as any that a test gives do."""
+    """Add the table's new categories to the `values` of the `growing` inputs.
+
+    A category needs enough rows with a `known` outcome, and must not be given in a test. Returns
+    the edited file, and notes on the categories that were not added.
+    """
     encoder, changes, notes = Encoder(base, table), [], []
     cells = encoder.encode(batch)
     for variable in (variable for variable in base.inputs if variable.values):
@@ -118,8 +121,11 @@ class NewValues:
         self._cells = observed.scored.inputs[self.name][observed.usable]
 
     def held(self, base: RuleBase) -> RuleBase | None:
-        """The file with no unproven value above the average old one, or None if no rule can see to
-        that. Of several conclusions that would do, the rule takes the one that needs least."""
+        """Add or strengthen a rule, so that no unproven value scores above the average old one.
+
+        Of the conclusions that would do, it takes the one that needs the fewest points or the
+        least weight. None if there is no such rule.
+        """
         if not self._is_favoured(base):
             return base
         offers = [(base, self.rule)] if self.rule else list(self._with_faint_rules(base))

@@ -21,7 +21,10 @@ from fuzzylang.tables.table import Table
 def open_old_table(
     data: Any, base: RuleBase, settings: TransferSettings, reading: Reading
 ) -> Table:
-    """With the options on reading, unless it gives as many of the numbers to match without them."""
+    """Open the old table with the new table's reading options, if it needs them.
+
+    They are left out if the columns whose quantiles are matched give as many numbers without them.
+    """
     wanted = settings.wanted(base)
     piped = isinstance(data, str | PathLike) and not Path(data).is_file()
     if piped or reading == AS_FOUND:  # a pipe can be opened only once

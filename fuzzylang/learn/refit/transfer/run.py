@@ -118,8 +118,11 @@ def _with_new_values(
     settings: TransferSettings,
     notes: list[str],
 ) -> tuple[RuleBase, RuleBase, list[categories.NewValues]]:
-    """The file with its categories' new values listed, the same with those held to the average, and
-    the values. An input whose new values cannot be held gains none."""
+    """Add the table's new categories to the file, where they can be kept from beating the average.
+
+    Returns the file that lists them, that file with any rules that keep them down, and a
+    `NewValues` for each input that gained some.
+    """
     growing = categories.growable(base, choose(base, settings.stated).output)
     while True:
         listed, outside = categories.with_categories(base, table, batch, known, growing)
